@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test reads or writes the developer's own saved results."""
+    monkeypatch.setenv("TSPDASH_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("TSPDASH_HOSTED", raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def tsplib():
+    if not os.environ.get("TSPLIB_DIR"):
+        pytest.skip("TSPLIB_DIR is unset; point it at a folder of TSPLIB instances")
+    return Path(os.environ["TSPLIB_DIR"])

@@ -1,0 +1,1 @@
+"""Compare travelling-salesman solvers."""

@@ -1,0 +1,1 @@
+"""Experiments to tables: leaderboards, tests, curves and bounds."""

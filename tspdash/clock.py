@@ -1,0 +1,64 @@
+"""A run's clock: the CPU time of its own thread, less the set-up that it shares with other runs."""
+
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# Windows counts a thread's CPU time in whole scheduler ticks.
+TICK = 1 / 64 if sys.platform == "win32" else 0.0
+
+
+class _Setup(threading.local):
+    seconds = 0.0
+    depth = 0
+    began = 0.0
+
+
+_setup = _Setup()
+
+
+def begin_setup() -> None:
+    if _setup.depth == 0:
+        _setup.began = time.thread_time()
+    _setup.depth += 1
+
+
+def end_setup() -> None:
+    _setup.depth -= 1
+    if _setup.depth == 0:
+        _setup.seconds += time.thread_time() - _setup.began
+
+
+@contextmanager
+def setup() -> Iterator[None]:
+    """Book the enclosed work as set-up, so that the run that happens to come first doesn't pay for it."""
+    begin_setup()
+    try:
+        yield
+    finally:
+        end_setup()
+
+
+class Stopwatch:
+    """Seconds of search on the calling thread since it was made."""
+
+    def __init__(self) -> None:
+        self._cpu = time.thread_time()
+        self._setup = _setup.seconds
+        self._wall = time.perf_counter()
+        self._seconds = 0.0
+
+    @property
+    def setup_seconds(self) -> float:
+        return _setup.seconds - self._setup
+
+    def read(self) -> float:
+        cpu = time.thread_time() - self._cpu - self.setup_seconds
+        wall = time.perf_counter()
+        # Between ticks the wall clock fills in, but it may never stray more than a tick from the CPU clock.
+        estimate = min(max(self._seconds + wall - self._wall, cpu - TICK), cpu + TICK)
+        self._seconds = max(self._seconds, estimate)
+        self._wall = wall
+        return self._seconds

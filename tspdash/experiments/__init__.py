@@ -1,0 +1,1 @@
+"""Running solvers: the run loop, experiments, background jobs and the store."""

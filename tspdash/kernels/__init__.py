@@ -1,0 +1,1 @@
+"""numba building blocks that the solvers and bounds share."""

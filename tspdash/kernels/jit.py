@@ -1,0 +1,86 @@
+"""The decorators that compile kernels: cached on disk, free of the GIL, and booked as set-up while they compile."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core import event
+
+from tspdash import clock
+from tspdash.paths import PACKAGE
+
+
+def digest_of(*files: Path) -> str:
+    """A short hash of source files, whatever their line ends."""
+    return hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode()).hexdigest()[:16]
+
+
+KERNELS_DIGEST = digest_of(*sorted((PACKAGE / "kernels").glob("*.py")))
+
+
+@cache
+def _cache_folder() -> str:
+    # numba notices neither an edit to a callee in another file nor a change of flags, so both name the folder.
+    name = f"{KERNELS_DIGEST}-{numba.__version__}-{int(bool(numba.config.BOUNDSCHECK))}"
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("tspdash", appauthor=False), name)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        return str(folder)
+    # The cache holds machine code, so a shared, guessable folder would not be safe.
+    _scratch.append(tempfile.TemporaryDirectory(prefix="tspdash-"))
+    return _scratch[-1].name
+
+
+_scratch: list[tempfile.TemporaryDirectory[str]] = []
+
+
+def _compile(function: Callable[..., Any], **options: Any) -> Any:
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
+    try:
+        return numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+# Reference counting costs local search a third of its speed. Raising an IndexError needs it, though.
+_UNCOUNTED = {"_nrt": bool(numba.config.BOUNDSCHECK)}
+
+
+def allocating_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel, called from Python, that creates arrays."""
+    return _compile(function, cache=True)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """A kernel, called from Python, that works only in the arrays that it is given."""
+    return _compile(function, cache=True, **_UNCOUNTED)
+
+
+def routine(function: Callable[..., Any]) -> Any:
+    """Part of a kernel. Only other kernels can call it, which saves compiling an entry from Python."""
+    return _compile(function, no_cpython_wrapper=True, **_UNCOUNTED)
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """A routine that is merged into its callers."""
+    return _compile(function, no_cpython_wrapper=True, forceinline=True, **_UNCOUNTED)
+
+
+class _CompileTimer(event.Listener):
+    def on_start(self, event: Any) -> None:
+        clock.begin_setup()
+
+    def on_end(self, event: Any) -> None:
+        clock.end_setup()
+
+
+# numba holds this lock both to compile and to load from its cache, for users' own kernels too.
+event.register("numba:compiler_lock", _CompileTimer())

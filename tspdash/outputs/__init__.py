@@ -1,0 +1,1 @@
+"""Tables and tours to figures, files and reports."""

@@ -1,0 +1,154 @@
+"""The solver contract: a solver is its parameter values, and its search yields steps."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from tspdash.errors import InputError
+from tspdash.instance import Instance
+from tspdash.kernels.jit import KERNELS_DIGEST, digest_of
+from tspdash.paths import PACKAGE
+from tspdash.solvers.parameters import Parameter, parameters_of, spelled
+
+Rng = np.random.Generator
+Spent = Callable[[], float]
+
+
+class Step(NamedTuple):
+    """What a solver reports after a round.
+
+    `tour`, `walk` and `trails` are read only while the search is paused, and seldom. So they may be the solver's own
+    working arrays, or functions that build them on demand.
+    """
+
+    tour: Any  # the best tour so far, or a function that returns it
+    length: float  # its length
+    evaluations: int  # candidate tours measured so far, whole or as the change that a move makes
+    current: float | None = None  # the length where the search now stands
+    internals: Callable[[], Mapping[str, float]] | Mapping[str, float] | None = None  # by `Internal.key`
+    walk: Any = None  # the tour where the search now stands, or a function that returns it
+    trails: Callable[[], tuple[np.ndarray, np.ndarray, np.ndarray]] | None = None  # from, to, strength in 0..1
+
+
+def resolved(value: Any) -> Any:
+    """A field of a `Step`, built if it is a function."""
+    return value() if callable(value) else value
+
+
+class Internal(NamedTuple):
+    """A number that a solver reports about its own working. Those with the same `panel` share a chart."""
+
+    key: str
+    label: str
+    panel: str
+    log: bool = False
+
+
+LENGTH_PANEL = "Length"  # internals on this panel are drawn with the best and the current length
+
+
+class Solver(BaseModel):
+    """Parameter values for a search. Subclasses declare each parameter once, as a field, and write `search`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    name: ClassVar[str]  # in specs; by default the class's name in lower case
+    title: ClassVar[str]  # for people; by default the class's name
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {"tuned": {}}  # what each changes from the defaults
+    internals: ClassVar[tuple[Internal, ...]] = ()
+    explanation: ClassVar[str] = ""  # how it works: Markdown with $formulas$
+    known: ClassVar[dict[str, type[Solver]]] = {}
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.name = vars(cls).get("name", cls.__name__.lower())
+        cls.title = vars(cls).get("title", cls.__name__)
+        taken = Solver.known.get(cls.name)
+        if taken and taken.__module__.startswith("tspdash.") and taken.__module__ != cls.__module__:
+            raise InputError(f"{cls.name!r} is a built-in solver; give yours another `name`.")
+        Solver.known[cls.name] = cls
+
+    def search(self, instance: Instance, rng: Rng, spent: Spent) -> Iterator[Step]:
+        """Yield a step after each short round of work. `spent()` is the share of the budget used so far."""
+        raise NotImplementedError
+
+    @property
+    def ends(self) -> bool:
+        """Whether the search finishes by itself. If a budget ends it sooner, the run is flagged as cut short."""
+        return False
+
+    @property
+    def hybrid(self) -> bool:
+        """Whether a separate local search polishes the tours that the method itself makes."""
+        return False
+
+    def check(self, instance: Instance) -> None:
+        """Raise InputError if these settings can't run on the instance."""
+
+    @classmethod
+    def preset(cls, preset: str = "tuned", /, **changes: Any) -> Self:
+        """A preset with some parameters changed. Values may be text, as in a spec."""
+        if preset not in cls.presets:
+            raise InputError(f"{cls.name} has no preset {preset!r}. Choose from {', '.join(cls.presets)}.")
+        for name in changes:
+            if name not in cls.model_fields:
+                raise InputError(f"{cls.name} has no parameter {name!r}. It has: {', '.join(cls.model_fields)}.")
+        changes = {name: None if value == "auto" else value for name, value in changes.items()}
+        try:
+            return cls(**{**cls.presets[preset], **changes})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            where = f"{problem['loc'][0]}={problem['input']}: " if problem["loc"] else ""
+            raise InputError(f"{cls.name}: {where}{problem['msg'].removeprefix('Value error, ')}.") from None
+
+    def changed(self, /, **changes: Any) -> Self:
+        return self.preset(**{**self.model_dump(), **changes})
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        """The parameters that have an effect, given the values of the others."""
+        return [parameter for parameter in parameters_of(type(self)) if parameter.applies(self)]
+
+    def differences(self, other: Solver) -> dict[str, Any]:
+        """This solver's value for each parameter that applies and that `other` sets differently."""
+        values = {parameter.name: getattr(self, parameter.name) for parameter in self.parameters}
+        return {name: value for name, value in values.items() if value != getattr(other, name)}
+
+    @property
+    def nearest_preset(self) -> str:
+        return min(self.presets, key=lambda preset: len(self.differences(self.preset(preset))))
+
+    @property
+    def spec(self) -> str:
+        """The shortest spec for these settings. Solvers that behave alike have the same one."""
+        return _spec(self)
+
+    @classmethod
+    def code_version(cls) -> str:
+        """Changes whenever the code that decides this solver's tours changes. Empty if its source can't be read."""
+        return _code_version(cls)
+
+
+@lru_cache(maxsize=4096)
+def _spec(solver: Solver) -> str:
+    preset = solver.nearest_preset
+    changes = solver.differences(solver.preset(preset))
+    head = solver.name if preset == "tuned" else f"{solver.name}:{preset}"
+    return ",".join([head, *(f"{name}={spelled(value)}" for name, value in changes.items())])
+
+
+@cache
+def _code_version(cls: type[Solver]) -> str:
+    try:
+        own = Path(inspect.getfile(cls))
+        built_in = [PACKAGE / "graph.py", *sorted(own.parent.glob("*.py"))] if own.is_relative_to(PACKAGE) else []
+        return f"{KERNELS_DIGEST[:8]}{digest_of(own, *built_in)[:8]}"
+    except (OSError, TypeError):
+        return ""

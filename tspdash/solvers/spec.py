@@ -1,0 +1,62 @@
+"""Finding solvers by name, and reading specs: `name[:preset][,parameter=value...]`."""
+
+import importlib
+import pkgutil
+import warnings
+from functools import cache
+from importlib.metadata import entry_points
+
+from tspdash.errors import InputError
+from tspdash.paths import PACKAGE
+from tspdash.solvers.base import Solver
+from tspdash.solvers.parameters import parameters_of, spelled
+
+
+@cache
+def _load_solvers() -> None:
+    for module in pkgutil.iter_modules([str(PACKAGE / "solvers")]):
+        importlib.import_module(f"tspdash.solvers.{module.name}")
+    for entry in entry_points(group="tspdash.solvers"):
+        try:
+            entry.load()
+        except Exception as error:  # someone's broken plug-in must not take the other solvers down
+            warnings.warn(f"The solver plug-in {entry.name!r} failed to load: {error}", stacklevel=1)
+
+
+def solver_classes() -> dict[str, type[Solver]]:
+    """Every solver by name: built in, installed under the entry point `tspdash.solvers`, or defined in this process."""
+    _load_solvers()
+    return dict(Solver.known)
+
+
+def solver_class(name: str) -> type[Solver]:
+    classes = solver_classes()
+    if name not in classes:
+        raise InputError(f"There is no solver called {name!r}. Choose from {', '.join(classes)}.")
+    return classes[name]
+
+
+def parse_spec(spec: str | Solver) -> Solver:
+    if isinstance(spec, Solver):
+        return spec
+    head, *settings = (part.strip() for part in spec.split(","))
+    name, colon, preset = (part.strip() for part in head.partition(":"))
+    changes: dict[str, str] = {}
+    for setting in settings:
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise InputError(f"In the solver spec {spec!r}, {setting!r} should be parameter=value.")
+        if key in changes:
+            raise InputError(f"The solver spec {spec!r} sets {key} twice.")
+        changes[key] = value
+    solver = solver_class(name).preset(preset if colon else "tuned", **changes)
+    require_effect(solver, *changes)
+    return solver
+
+
+def require_effect(solver: Solver, *names: str) -> None:
+    """Refuse parameters that the solver's other settings switch off, since changing them would silently do nothing."""
+    for parameter in parameters_of(type(solver)):
+        if parameter.name in names and not parameter.applies(solver):
+            needs = " and ".join(f"{key}={'|'.join(map(spelled, values))}" for key, values in parameter.when.items())
+            raise InputError(f"{solver.name}: {parameter.name} has no effect here; it needs {needs}.")
