@@ -1,0 +1,29 @@
+"""A route for someone who has a file of stops, and so already has an order."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from tspdash.experiments.run import Run
+from tspdash.instance import Instance
+
+
+def own_order(instance: Instance) -> np.ndarray:
+    """The cities as the input lists them, but for a fixed start and end."""
+    return instance.arrange(np.arange(instance.n, dtype=np.int32))
+
+
+def never_worse(run: Run) -> Run:
+    """The run itself, or a copy with the input's own order if that is shorter. Not for comparing solvers."""
+    tour = own_order(run.instance)
+    length = run.instance.length(tour)
+    return replace(run, tour=tour, length=length) if run.status != "failed" and length < run.length else run
+
+
+def saving(instance: Instance, length: float) -> float | None:
+    """The share of the own order's length that a route saves; None if the own order uses a forbidden leg."""
+    own = instance.length(own_order(instance))
+    if own == math.inf:
+        return None
+    return 1 - length / own if own else 0.0

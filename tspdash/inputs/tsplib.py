@@ -1,0 +1,182 @@
+"""TSPLIB files (Reinelt, 1991)."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tspdash.errors import InputError
+from tspdash.instance import MAX_CITIES, MAX_MATRIX, Instance, check_city_count, check_matrix_size
+from tspdash.metrics import METRICS
+
+_KEYWORD = re.compile(r"\s*([A-Za-z][A-Za-z_0-9]*)\s*:?\s*(.*?)\s*$")
+_SIGNATURE = re.compile(r"^\s*(EDGE_WEIGHT_TYPE\s*:|\w+_SECTION\s*:?\s*$|TYPE\s*:\s*(A?TSP|TOUR)\b)", re.I | re.M)
+_UNSUPPORTED = {
+    "FIXED_EDGES_SECTION": "edges that the tour must use",
+    "EDGE_DATA_SECTION": "a graph that is not complete",
+    "GTSP_SET_SECTION": "sets of which one city each is visited",
+    "TIME_WINDOW_SECTION": "time windows",
+    "PICKUP_AND_DELIVERY_SECTION": "pickups and deliveries",
+}
+_USED = ("NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION")
+# The cells that each format lists, row by row: below or above the diagonal, and whether it is included.
+# One triangle by columns is the other by rows.
+_TRIANGLES = {
+    "LOWER_ROW": (True, False),
+    "UPPER_COL": (True, False),
+    "LOWER_DIAG_ROW": (True, True),
+    "UPPER_DIAG_COL": (True, True),
+    "UPPER_ROW": (False, False),
+    "LOWER_COL": (False, False),
+    "UPPER_DIAG_ROW": (False, True),
+    "LOWER_DIAG_COL": (False, True),
+}
+
+
+@dataclass
+class _Section:
+    name: str
+    first_line: int
+    lines: list[str] = field(default_factory=list)
+
+    def numbers(self) -> np.ndarray:
+        text = " ".join(self.lines).strip()
+        try:
+            return np.fromstring(text, sep=" ")
+        except ValueError:
+            for row, line in enumerate(self.lines, self.first_line):
+                for column, word in enumerate(line.split(), 1):
+                    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", word, re.ASCII):
+                        raise InputError(f"Row {row}, column {column}: {word[:40]!r} is not a number.") from None
+            raise InputError(f"{self.name} holds something other than numbers.") from None
+
+    def nodes(self, n: int | None, axes: int) -> tuple[np.ndarray, np.ndarray]:
+        """The id and the coordinates on each line."""
+        widths = np.array([len(line.split()) for line in self.lines], int)
+        rows = self.first_line + np.flatnonzero(widths)
+        if n is not None and len(rows) != n:
+            raise InputError(f"DIMENSION is {n:,}, but {self.name} has {len(rows):,} rows.")
+        numbers = self.numbers()
+        for row in np.flatnonzero((widths != 0) & (widths != axes + 1))[:1]:
+            raise InputError(
+                f"Row {self.first_line + row} has {widths[row]} columns; {self.name} needs an id and {axes} coordinates."
+            )
+        table = numbers.reshape(-1, axes + 1)
+        for row, column in np.argwhere(~np.isfinite(table))[:1]:
+            raise InputError(f"Row {rows[row]}, column {column + 1}: {table[row, column]} is not a finite number.")
+        repeated = np.setdiff1d(np.arange(len(rows)), np.unique(table[:, 0], return_index=True)[1])
+        for row in repeated[:1]:
+            raise InputError(f"Row {rows[row]}, column 1: node {table[row, 0]:g} is listed twice.")
+        return table[:, 0], table[:, 1:]
+
+
+def is_tsplib(head: str) -> bool:
+    return bool(_SIGNATURE.search(head))
+
+
+def read_tsplib(lines: Iterable[str], name: str, metric: str | None = None) -> Instance:
+    """`metric` replaces the file's own EDGE_WEIGHT_TYPE."""
+    keys, sections = _parse(lines)
+    kind = keys.get("TYPE", "TSP")
+    if kind == "TOUR":
+        raise InputError("This is a TSPLIB tour (TYPE: TOUR), which has no cities. Give the .tsp file instead.")
+    if kind not in ("TSP", "ATSP", "CVRP", "ACVRP"):
+        raise InputError(f"TSPLIB files of TYPE {kind} are not supported; TSP, ATSP and CVRP are.")
+    notes = ()
+    if kind.endswith("CVRP"):
+        notes = ("This is a CVRP file: demands and capacity are ignored, and one tour visits the depot and all nodes.",)
+    n = int(keys["DIMENSION"]) if "DIMENSION" in keys else None
+    name = keys.get("NAME", "").removesuffix(".tsp") or name
+    weights = keys.get("EDGE_WEIGHT_TYPE") or ("EXPLICIT" if "EDGE_WEIGHT_SECTION" in sections else metric)
+    if weights == "EXPLICIT":
+        if metric not in (None, "EXPLICIT", "matrix"):
+            raise InputError(f"The file gives its own distances, so the metric {metric} does not apply.")
+        matrix = _matrix(_needed(sections, "EDGE_WEIGHT_SECTION").numbers(), n, keys.get("EDGE_WEIGHT_FORMAT"))
+        display = None
+        if drawn := sections.get("DISPLAY_DATA_SECTION") or sections.get("NODE_COORD_SECTION"):
+            ids, points = drawn.nodes(n, 2)
+            display = points[np.argsort(ids)]
+        return Instance(name, "EXPLICIT", matrix=matrix, display=display, notes=notes)
+    if weights is None:
+        raise InputError("The file has no EDGE_WEIGHT_TYPE. Add one, or set the metric option (--metric EUC_2D).")
+    if weights not in METRICS:
+        known = ", ".join(filter(str.isupper, METRICS))
+        raise InputError(f"EDGE_WEIGHT_TYPE {weights} is not supported. These are: {known} and EXPLICIT.")
+    ids, coords = _needed(sections, "NODE_COORD_SECTION").nodes(n, 3 if weights.endswith("3D") else 2)
+    headers = ("latitude", "longitude") if METRICS[weights].geographic else "xyz"
+    columns = {"node": ids.tolist(), **dict(zip(headers, coords.T.tolist(), strict=False))}
+    if METRICS[weights].geographic:
+        coords = coords[:, ::-1]
+    if metric not in (None, weights):
+        coords = METRICS[weights].degrees(coords)
+    names = None if np.array_equal(ids, np.arange(1, len(ids) + 1)) else [f"{node:.15g}" for node in ids]
+    return Instance(name, metric or weights, coords, names=names, columns=columns, notes=notes)
+
+
+def _parse(lines: Iterable[str]) -> tuple[dict[str, str], dict[str, _Section]]:
+    keys: dict[str, str] = {}
+    sections: dict[str, _Section] = {}
+    section, room = _Section("", 0), 0
+    for row, line in enumerate(lines, 1):
+        keyword = _KEYWORD.match(line.rstrip()) if line.lstrip()[:1].isalpha() else None
+        if keyword is None or (section.name in _USED and not _is_key(keyword[1].upper(), line)):
+            if section.name in _USED:
+                section.lines.append("" if line.lstrip().startswith("#") else line)
+                room -= not line.isspace()
+                if room < 0:
+                    raise InputError(f"{section.name} is over the limit of {MAX_CITIES:,} cities or {MAX_MATRIX:,}².")
+            continue
+        key, value = keyword[1].upper(), keyword[2]
+        if key == "EOF":
+            break
+        if key in _UNSUPPORTED:
+            raise InputError(f"{key} is not supported: the solvers can't honour {_UNSUPPORTED[key]}.")
+        section = _Section(key, row, [value])
+        if key in sections:
+            raise InputError(f"Row {row}: the file has a second {key}.")
+        if key.endswith("_SECTION"):
+            sections[key] = section
+            room = MAX_MATRIX**2 if key == "EDGE_WEIGHT_SECTION" else MAX_CITIES
+        elif value:
+            keys[key] = value if key == "NAME" else value.split()[0].upper()
+        if "DIMENSION" in keys:
+            _check_dimension(keys["DIMENSION"], explicit=key == "EDGE_WEIGHT_SECTION")
+    return keys, sections
+
+
+def _is_key(word: str, line: str) -> bool:
+    return word == "EOF" or word.endswith("_SECTION") or ":" in line
+
+
+def _check_dimension(text: str, explicit: bool) -> None:
+    if not (text.isdecimal() and len(text) < 20):
+        raise InputError(f"DIMENSION must be a whole number, not {text[:40]!r}.")
+    check_city_count(int(text))
+    if explicit:
+        check_matrix_size(int(text))
+
+
+def _needed(sections: dict[str, _Section], name: str) -> _Section:
+    if name not in sections:
+        raise InputError(f"The file has no {name}.")
+    return sections[name]
+
+
+def _matrix(weights: np.ndarray, n: int | None, form: str | None) -> np.ndarray:
+    if n is None:
+        raise InputError("The file has no DIMENSION.")
+    check_matrix_size(n)
+    if form in _TRIANGLES:
+        lower, diagonal = _TRIANGLES[form]
+        cells = np.tri(n, k=diagonal - 1, dtype=bool)
+        cells = cells if lower else cells.T
+    elif form == "FULL_MATRIX":
+        cells = np.ones((n, n), bool)
+    else:
+        raise InputError(f"EDGE_WEIGHT_FORMAT must be FULL_MATRIX, {', '.join(_TRIANGLES)}; it is {form or 'missing'}.")
+    if len(weights) != cells.sum():
+        raise InputError(f"DIMENSION {n:,} as {form} needs {cells.sum():,} weights, but there are {len(weights):,}.")
+    matrix = np.zeros((n, n))
+    matrix[cells] = weights
+    return matrix if form == "FULL_MATRIX" else matrix + matrix.T
