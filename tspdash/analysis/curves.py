@@ -1,0 +1,63 @@
+"""Convergence: the best length so far, summarised over an entry's runs."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from tspdash.analysis.results import Bounds, finished, quantiles, references, sorted_runs
+from tspdash.errors import InputError
+from tspdash.experiments.experiment import Experiment
+from tspdash.experiments.run import EVALUATIONS, LENGTH, SECONDS, Run
+
+Axis = Literal["seconds", "evaluations"]
+POINTS = 160
+LEAST = {"seconds": 1e-6, "evaluations": 1.0}  # a logarithmic axis has no place for 0
+
+
+class Curve(NamedTuple):
+    """Quartiles at each value of `x`; inf until enough of the runs have a tour."""
+
+    x: np.ndarray
+    low: np.ndarray
+    median: np.ndarray
+    high: np.ndarray
+    runs: int
+    finished: bool  # False while it rests on stopped or live runs
+
+
+def efforts(run: Run, axis: Axis) -> np.ndarray:
+    """The effort spent at each row of a run's trace."""
+    if axis not in LEAST:
+        raise InputError(f"The axis must be {' or '.join(LEAST)}, not {axis!r}.")
+    return np.maximum(run.trace[:, SECONDS if axis == "seconds" else EVALUATIONS], LEAST[axis])
+
+
+def curves(experiment: Experiment, axis: Axis, bounds: Bounds = None, *, gaps: bool = False) -> list[Curve | None]:
+    """A curve for each entry, of lengths or of gaps: over its finished runs or, until it has one, its other runs."""
+    grounds = references(experiment, bounds)
+    found: list[Curve | None] = []
+    for cells in zip(*sorted_runs(experiment), strict=True):
+        done = [finished(runs) for runs in cells]
+        chosen = done if any(done) else [[run for run in runs if len(run.trace)] for runs in cells]
+        runs = [run for group in chosen for run in group]
+        if not runs:
+            found.append(None)
+            continue
+        spent = [efforts(run, axis) for run in runs]
+        x = np.geomspace(min(effort[0] for effort in spent), max(effort[-1] for effort in spent), POINTS)
+        x[-1] = max(effort[-1] for effort in spent)
+        values = _best_so_far(runs, spent, x)
+        if gaps:
+            parts = np.split(values, np.cumsum([len(group) for group in chosen])[:-1])
+            values = np.concatenate([against.gap(part) for against, part in zip(grounds, parts, strict=True)])
+        low, middle, high = quantiles(values, [0.25, 0.5, 0.75])
+        found.append(Curve(x, low, middle, high, len(runs), any(done)))
+    return found
+
+
+def _best_so_far(runs: Sequence[Run], spent: Sequence[np.ndarray], x: np.ndarray) -> np.ndarray:
+    rows = np.array([effort.searchsorted(x, "right") for effort in spent])
+    starts = np.cumsum([0, *(len(effort) for effort in spent[:-1])])
+    lengths = np.concatenate([run.trace[:, LENGTH] for run in runs])
+    return np.where(rows > 0, lengths[starts[:, None] + rows - 1], np.inf)

@@ -1,0 +1,91 @@
+"""What a study found, and whether it holds on fresh seeds."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from tspdash.analysis.leaderboard import contest, leaderboard, several, standings
+from tspdash.analysis.results import Bounds, finished
+from tspdash.analysis.study import Study
+from tspdash.analysis.verdict import margin, verdict
+from tspdash.experiments.experiment import Experiment, Plan
+from tspdash.solvers import Solver
+
+
+@dataclass(frozen=True)
+class Finding:
+    study: Study
+    sweep: Experiment  # its entries are the study's settings, in order
+    check: Experiment | None = None  # the best setting, then the starting one, on fresh seeds
+
+    @property
+    def best(self) -> Solver | None:
+        """The setting that did best in the sweep, perhaps by luck."""
+        return next((self.sweep.plan.solvers[entry] for entry in standings(self.sweep)), None)
+
+    @property
+    def clear_winner(self) -> bool:
+        """Whether the best setting beats every other one."""
+        ranked = list(standings(self.sweep))
+        return len(ranked) > 1 and bool(contest(self.sweep).beats[ranked[0], ranked[1:]].all())
+
+    @property
+    def check_plan(self) -> Plan | None:
+        """What to run before recommending. None until the sweep is done, or if the starting setting did best."""
+        best = self.best
+        if not self.sweep.complete or best is None or best.spec == self.study.base.spec:
+            return None
+        return self.study.check(self.sweep.plan, best)
+
+    @property
+    def recommended(self) -> Solver | None:
+        """The best setting, once it has beaten the starting one on fresh seeds with no run stopped or failed."""
+        check = self.check
+        if check is None or len(finished(check.runs)) < len(check.plan):
+            return None
+        return self.best if contest(check).beats[0, 1] else None
+
+    @property
+    def verdict(self) -> str:
+        """What the sweep itself shows."""
+        names = [self.study.setting(solver) for solver in self.sweep.plan.solvers]
+        ranks = standings(self.sweep)
+        if len(ranks) < 2 or not contest(self.sweep).testable:
+            return verdict(self.sweep, names)
+        best, second, *_ = ranks
+        if self.clear_winner:
+            runner_up = f"the next best, {names[second]}, {margin(self.sweep, best, second)}"
+            return f"Clear winner: {names[best]} beats every other setting, and {runner_up}."
+        if set(ranks.values()) == {1}:
+            return f"No clear winner: these runs can't tell the {len(ranks):,} settings apart."
+        rivals = len(ranks) - 1 - contest(self.sweep).beats[best].sum()
+        others = f"{rivals:,} of the other {len(ranks) - 1:,} settings"
+        return f"No clear winner: {names[best]} did best, but these runs can't tell it from {others}."
+
+    @property
+    def advice(self) -> str:
+        """Whether to change the starting setting."""
+        best, check, start = self.best, self.check, f"the starting setting ({self.study.setting(self.study.base)})"
+        if best is None or not self.sweep.complete:
+            return "No setting is recommended, since the sweep has not been completed."
+        if best.spec == self.study.base.spec:
+            return f"No setting did better than {start}, so there is no change to recommend."
+        name = self.study.setting(best)
+        if check is None or not check.complete:
+            return f"{name} is not recommended yet: its re-run on fresh seeds has not been completed."
+        fresh = f"on {len(check.plan.seeds):,} fresh seeds"
+        if len(finished(check.runs)) < len(check.plan):
+            return f"No change is recommended: some runs failed {fresh}."
+        if self.recommended:
+            return f"Recommended: {name}. Re-run {fresh}, it beats {start} {margin(check, 0, 1)}."
+        if contest(check).beats[1, 0]:
+            return f"No change is recommended: {fresh}, {start} beats {name} {margin(check, 1, 0)}."
+        if several(check) and not contest(check).testable:
+            return f"No change is recommended: confirming {name} takes at least {contest(check).needed} instances."
+        return f"No change is recommended: {fresh}, these runs can't tell {name} from {start}."
+
+    def table(self, bounds: Bounds = None) -> pd.DataFrame:
+        """The leaderboard in the order of the study's grid, indexed by each factor's values."""
+        factors = self.study.factors
+        grid = pd.MultiIndex.from_product([factor.values for factor in factors], names=[f.name for f in factors])
+        return leaderboard(self.sweep, bounds).loc[list(self.study.cells)].set_index(grid)

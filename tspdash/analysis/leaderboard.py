@@ -1,0 +1,162 @@
+"""The leaderboard, which admits ties, and the pairwise tests behind it."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from tspdash.analysis.labels import labels
+from tspdash.analysis.results import (
+    Bounds,
+    final_lengths,
+    finished,
+    instance_labels,
+    median,
+    median_gaps,
+    once,
+    references,
+    sorted_runs,
+)
+from tspdash.analysis.significance import Pairs, independent, intervals, paired, tiers
+from tspdash.experiments.experiment import Experiment
+from tspdash.experiments.run import Run
+
+
+def several(experiment: Experiment) -> bool:
+    return len(experiment.plan.instances) > 1
+
+
+def shared_gaps(experiment: Experiment, bounds: Bounds = None) -> np.ndarray:
+    """The median gaps on those instances where every entry that has a finished run has one."""
+    gaps = median_gaps(experiment, bounds)
+    missing = np.isnan(gaps)
+    return gaps[~missing[:, ~missing.all(axis=0)].any(axis=1) & ~missing.all(axis=1)]
+
+
+@once
+def contest(experiment: Experiment) -> Pairs:
+    """The tests between entries. They use no bounds, so a bound that arrives later never changes a rank."""
+    return paired(shared_gaps(experiment)) if several(experiment) else independent(final_lengths(experiment)[0])
+
+
+@once
+def standings(experiment: Experiment) -> dict[int, int]:
+    """The rank of each entry that has one, by its position in the plan, best first."""
+    gaps = shared_gaps(experiment)
+    ranked = np.flatnonzero(~np.isnan(gaps).all(axis=0))
+    if not len(ranked):
+        return {}
+    pairs, among = contest(experiment), np.ix_(ranked, ranked)
+    ranks = tiers(pairs.beats[among])
+    order = np.lexsort((-np.nansum(pairs.a12[among], axis=1), gaps[:, ranked].mean(axis=0), ranks))
+    return {int(ranked[place]): int(ranks[place]) for place in order}
+
+
+def leaderboard(experiment: Experiment, bounds: Bounds = None) -> pd.DataFrame:
+    """A row for each entry, best first, indexed by its position in the plan. Gaps are in percent.
+
+    On one instance `gap` is that of the median run. On several it is the mean over instances of that gap, and there
+    are no lengths. An entry with no finished run has no rank.
+    """
+    solvers, ranks = experiment.plan.solvers, standings(experiment)
+    entries = range(len(solvers))
+    efforts = [_effort([run for row in sorted_runs(experiment) for run in row[entry]]) for entry in entries]
+    board = pd.DataFrame(
+        {
+            "rank": pd.array([ranks.get(entry) for entry in entries], "Int64"),
+            "solver": [solver.spec for solver in solvers],
+            "label": labels(solvers),
+            **(_over_instances if several(experiment) else _over_runs)(experiment, bounds),
+            "gap_to": " or ".join(sorted({against.name for against in references(experiment, bounds)})),
+            **{column: [effort[column] for effort in efforts] for column in efforts[0]},
+        }
+    )
+    return board.iloc[[*ranks, *(entry for entry in entries if entry not in ranks)]]
+
+
+def _over_runs(experiment: Experiment, bounds: Bounds) -> dict[str, Any]:
+    (samples,), (against,) = final_lengths(experiment), references(experiment, bounds)
+    best, middle, mean, sd, worst = np.transpose([_summary(sample) for sample in samples])
+    low, high = against.gap(_median_intervals(experiment)).T
+    unfinished = (
+        min((run.length for run in runs if run.status != "finished" and len(run.tour)), default=math.nan)
+        for runs in sorted_runs(experiment)[0]
+    )
+    lengths = {"best": best, "median": middle, "mean": mean, "sd": sd, "worst": worst}
+    gaps = {"gap": against.gap(middle), "gap_low": low, "gap_high": high, "best_gap": against.gap(best)}
+    return {**lengths, "best_unfinished": list(unfinished), **gaps}
+
+
+@once
+def _median_intervals(experiment: Experiment) -> np.ndarray:
+    return intervals(final_lengths(experiment)[0], np.median)
+
+
+def _summary(lengths: np.ndarray) -> tuple[float, ...]:
+    if not len(lengths):
+        return (math.nan,) * 5
+    best, worst = lengths.min(), lengths.max()
+    spread = math.nan
+    if len(lengths) > 1 and worst < math.inf:
+        # Scaled first, so that equal lengths give exactly 0 and huge ones don't overflow when squared.
+        spread = np.std((lengths - best) / (worst or 1), ddof=1) * worst
+    return best, median(lengths), best if best == worst else lengths.mean(), spread, worst
+
+
+def _over_instances(experiment: Experiment, bounds: Bounds) -> dict[str, Any]:
+    gaps = shared_gaps(experiment, bounds)
+    samples = [column[~np.isnan(column)] for column in gaps.T]
+    low, high = intervals(samples, np.mean).T
+    if not len(gaps):
+        gaps = np.full((1, len(samples)), np.nan)
+    return {
+        "gap": gaps.mean(axis=0),
+        "gap_low": low,
+        "gap_high": high,
+        "worst_gap": gaps.max(axis=0),
+        "mean_rank": stats.rankdata(gaps, axis=1, nan_policy="omit").mean(axis=0),
+        "instances": [len(sample) for sample in samples],
+    }
+
+
+def _effort(runs: Sequence[Run]) -> dict[str, Any]:
+    done, statuses = finished(runs), Counter(run.status for run in runs)
+    seconds = sum(run.seconds for run in done)
+    return {
+        "seconds_to_best": median([run.seconds_to_best for run in done]),
+        "evaluations_per_second": sum(run.evaluations for run in done) / seconds if seconds else math.nan,
+        "runs": len(done),
+        "stopped": statuses["stopped"],
+        "failed": statuses["failed"],
+        "forbidden": sum(run.forbidden for run in done),
+        "cut_short": sum(run.cut_short for run in done),
+    }
+
+
+def pairwise(experiment: Experiment) -> pd.DataFrame:
+    """A row for each pair of ranked entries, the better placed first.
+
+    `wins` and `ties` are shares of the pairs of runs or, on several instances, of the instances.
+    """
+    pairs, names = contest(experiment), np.array(labels(experiment.plan.solvers), object)
+    order = np.array(list(standings(experiment)), int)
+    first, second = (order[side] for side in np.triu_indices(len(order), 1))
+    figures = {name: getattr(pairs, name)[first, second] for name in ("wins", "ties", "a12", "p", "p_holm")}
+    differ = pairs.beats[first, second] | pairs.beats[second, first]
+    return pd.DataFrame({"first": names[first], "second": names[second], **figures, "differ": differ})
+
+
+def by_instance(experiment: Experiment, bounds: Bounds = None) -> pd.DataFrame:
+    """A row for each instance and entry, with the gap of the median run."""
+    plan, rows = experiment.plan, []
+    names, gaps, lengths = labels(plan.solvers), median_gaps(experiment, bounds), final_lengths(experiment)
+    for i, (name, against) in enumerate(zip(instance_labels(experiment), references(experiment, bounds), strict=True)):
+        instance = {"instance": name, "n": plan.instances[i].n, "reference": against.value, "gap_to": against.name}
+        for entry, solver in enumerate(plan.solvers):
+            result = {"gap": gaps[i, entry], "runs": len(lengths[i][entry])}
+            rows.append({**instance, "solver": solver.spec, "label": names[entry], **result})
+    return pd.DataFrame(rows)

@@ -1,0 +1,123 @@
+"""A parameter study: one solver, and the values to try for some of its parameters."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, NamedTuple, Self
+
+from tspdash.errors import InputError
+from tspdash.experiments.experiment import Plan
+from tspdash.experiments.run import MAX_SEED
+from tspdash.solvers import Solver, parse_spec, require_effect, spelled
+
+MAX_SETTINGS = 400
+LEAST_FRESH_SEEDS = 5
+
+Vary = str | Iterable[str] | Mapping[str, Iterable[Any]]
+
+
+class Factor(NamedTuple):
+    """One axis of a study: a parameter and its values, or several that move together, as `alpha/beta=1/4,2/5`."""
+
+    names: tuple[str, ...]
+    levels: tuple[tuple[str, ...], ...]
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.names)
+
+    @property
+    def values(self) -> list[str]:
+        return ["/".join(level) for level in self.levels]
+
+    def __str__(self) -> str:
+        return f"{self.name}={','.join(self.values)}"
+
+
+def factors_of(vary: Vary) -> tuple[Factor, ...]:
+    """Read `rho=0.1,0.5`, several such texts, or a mapping from each name to its values."""
+    if isinstance(vary, Mapping):
+        vary = [f"{name}={_joined(values)}" for name, values in vary.items()]
+    factors = tuple(map(_factor, [vary] if isinstance(vary, str) else vary))
+    names = [name for factor in factors for name in factor.names]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(f"{twice} is varied twice; give all its values in one list.")
+    if (size := math.prod(len(factor.levels) for factor in factors)) > MAX_SETTINGS:
+        raise InputError(f"That makes {size:,} settings; a study can have at most {MAX_SETTINGS}.")
+    return factors
+
+
+def _joined(values: Any) -> str:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return str(values)
+    levels = (value if isinstance(value, tuple) else (value,) for value in values)
+    # Twelve digits drop the rounding noise of numpy's linspace and arange.
+    return ",".join("/".join(f"{v:.12g}" if isinstance(v, float) else spelled(v) for v in level) for level in levels)
+
+
+def _factor(text: str) -> Factor:
+    head, equals, tail = text.partition("=")
+    names = tuple(name.strip() for name in head.split("/"))
+    levels = [tuple(value.strip() for value in level.split("/")) for level in tail.strip(", ").split(",")]
+    if not equals or not all(names) or not all(map(all, levels)):
+        raise InputError(f"To vary a parameter, write its name and values as in rho=0.1,0.5, not {text!r}.")
+    if odd := next((level for level in levels if len(level) != len(names)), None):
+        raise InputError(f"In {text!r}, {'/'.join(odd)} should be one value for {' and one for '.join(names)}.")
+    return Factor(names, tuple(dict.fromkeys(levels)))
+
+
+@dataclass(frozen=True)
+class Study:
+    base: Solver  # the starting setting
+    factors: tuple[Factor, ...]
+    solvers: tuple[Solver, ...]  # the distinct settings
+    cells: tuple[int, ...]  # which of them each combination of levels is, the last factor changing fastest
+
+    @classmethod
+    def of(cls, solver: str | Solver, vary: Vary) -> Self:
+        base, factors = parse_spec(solver), factors_of(vary)
+        names = [name for factor in factors for name in factor.names]
+        combinations = (sum(levels, ()) for levels in product(*(factor.levels for factor in factors)))
+        settings = [base.changed(**dict(zip(names, values, strict=True))) for values in combinations]
+        effective = {parameter.name for setting in settings for parameter in setting.parameters}
+        require_effect(settings[0], *(name for name in names if name not in effective))
+        # A parameter that is switched off in some combinations makes them the same setting.
+        distinct = {setting.spec: setting for setting in settings}
+        if len(distinct) < 2:
+            raise InputError("A study needs at least two different values to compare.")
+        places = {spec: place for place, spec in enumerate(distinct)}
+        return cls(base, factors, tuple(distinct.values()), tuple(places[setting.spec] for setting in settings))
+
+    @property
+    def vary(self) -> tuple[str, ...]:
+        return tuple(map(str, self.factors))
+
+    def setting(self, solver: Solver) -> str:
+        """A solver's values for what is varied, as `alpha=1, beta=4`."""
+        applying = {parameter.name for parameter in solver.parameters}
+        names = [name for factor in self.factors for name in factor.names]
+        shown = [name for name in names if name in applying] or names
+        return ", ".join(f"{name}={spelled(getattr(solver, name))}" for name in shown)
+
+    def sweep(self, start: Plan) -> Plan:
+        """Every setting, on the cities, seeds and budget of a plan."""
+        return replace(start, solvers=self.solvers)
+
+    def check(self, sweep: Plan, best: Solver) -> Plan:
+        """The best setting against the starting one, on seeds that had no part in choosing it."""
+        fresh = range(max(sweep.seeds) + 1, max(sweep.seeds) + 1 + max(len(sweep.seeds), LEAST_FRESH_SEEDS))
+        return replace(sweep, solvers=(best, self.base), seeds=tuple(seed % (MAX_SEED + 1) for seed in fresh))
+
+
+def studies_of(solvers: Sequence[Solver], vary: Vary) -> list[Study | None]:
+    """A study for each solver that has the varied parameters; None for one that races as it is."""
+    factors = factors_of(vary)
+    if not factors:
+        return [None] * len(solvers)
+    names = [name for factor in factors for name in factor.names]
+    fits = [len(solvers) == 1 or all(name in type(solver).model_fields for name in names) for solver in solvers]
+    if not any(fits):
+        among = ", ".join(dict.fromkeys(solver.name for solver in solvers))
+        raise InputError(f"None of the solvers ({among}) has {' and '.join(map(repr, names))} to vary.")
+    return [Study.of(solver, map(str, factors)) if fit else None for solver, fit in zip(solvers, fits, strict=True)]

@@ -1,0 +1,165 @@
+"""The result in plain words: one sentence, and the notes that a reader needs beside it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tspdash.analysis.labels import labels
+from tspdash.analysis.leaderboard import contest, several, shared_gaps, standings
+from tspdash.analysis.reference import length_text
+from tspdash.analysis.results import Bounds, final_lengths, instance_labels, references, sorted_runs
+from tspdash.experiments.experiment import Experiment
+
+MOST_NAMED = 3
+
+
+def verdict(experiment: Experiment, names: Sequence[str] | None = None) -> str:
+    """Who won, as far as the finished runs can tell."""
+    ranks, names = standings(experiment), names or labels(experiment.plan.solvers)
+    finished = np.concatenate([lengths for row in final_lengths(experiment) for lengths in row])
+    if not len(finished):
+        failed = experiment.runs and all(run.status == "failed" for run in experiment.runs)
+        return "Every run failed, so there is no verdict." if failed else "No run has finished, so there is no verdict."
+    if finished.min() == math.inf:
+        return "No finished run found a route without a forbidden leg."
+    if not ranks:
+        return "No instance has a finished run of every entry, so there is no verdict."
+    if len(ranks) == 1:
+        only = names[next(iter(ranks))]
+        if len(names) == 1:
+            return f"{only} is the only entry, so there is nothing to compare it with."
+        return f"Only {only} has a finished run, so there is nothing to compare it with."
+
+    pairs = contest(experiment)
+    if not pairs.testable:
+        if several(experiment):
+            have = len(shared_gaps(experiment))
+            need = f"{len(ranks)} entries need at least {pairs.needed}, and these runs cover {have}"
+            return f"Too few instances to conclude anything across them: {need}."
+        return (
+            f"Too few runs to conclude anything: {len(ranks)} entries need at least {pairs.needed} finished runs each."
+        )
+    leaders = [entry for entry, rank in ranks.items() if rank == 1]
+    if len(leaders) == len(ranks):
+        same = not several(experiment) and finished.min() == finished.max()
+        return "These runs can't tell them apart" + (": every run found the same length." if same else ".")
+    if len(leaders) == 1:
+        return _victory(experiment, leaders[0], names)
+    beaten = [entry for entry in ranks if pairs.beats[leaders, entry].all()]
+    tie = f"These runs can't tell {_listed([names[entry] for entry in leaders])} apart"
+    if beaten:
+        return f"{tie}; {'both' if len(leaders) == 2 else 'all'} beat {_listed([names[entry] for entry in beaten])}."
+    winner = next(entry for entry in leaders if pairs.beats[entry].any())
+    return f"{tie}; {_victory(experiment, winner, names)}"
+
+
+def _victory(experiment: Experiment, winner: int, names: Sequence[str]) -> str:
+    pairs = contest(experiment)
+    others = [entry for entry in standings(experiment) if entry != winner]
+    rival, *rest = (entry for entry in others if pairs.beats[winner, entry])
+    also = f", and also beats {_listed([names[entry] for entry in rest])}" if rest else ""
+    return f"{names[winner]} beats {names[rival]} {margin(experiment, winner, rival)}{also}."
+
+
+def margin(experiment: Experiment, winner: int, rival: int) -> str:
+    """Completes "A beats B ..."."""
+    pairs = contest(experiment)
+    wins, ties = pairs.wins[winner, rival], pairs.ties[winner, rival]
+    if several(experiment):
+        total = len(shared_gaps(experiment))
+        return f"on {round(wins * total)} of {total} instances" + (f" ({round(ties * total)} tied)" if ties else "")
+    return f"in {share_text(wins)} of pairs of runs" + (f" ({share_text(ties)} are ties)" if ties else "")
+
+
+def share_text(share: float) -> str:
+    """A share in whole percent, where 0% and 100% mean none and all."""
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > MOST_NAMED:
+        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1:,} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def notes(experiment: Experiment, bounds: Bounds = None) -> list[str]:
+    """What the gaps mean, which runs don't count and why, and how to read the ranks."""
+    return [*_on_gaps(experiment, bounds), *_on_runs(experiment), *_on_ranks(experiment)]
+
+
+def _on_gaps(experiment: Experiment, bounds: Bounds) -> Iterator[str]:
+    grounds = references(experiment, bounds)
+    if not standings(experiment):
+        return
+    if several(experiment):
+        kinds = Counter(against.name for against in grounds)
+        against = _listed([f"the {name} on {counted(number, 'instance')}" for name, number in kinds.items()])
+        yield f"An entry's gap is the mean over instances of its median run's gap, measured against {against}."
+        if left_out := len(grounds) - len(shared_gaps(experiment)):
+            yield f"Ranks and gaps leave out {counted(left_out, 'instance')} where an entry has no finished run."
+    elif grounds[0].value < math.inf:
+        value = f"{length_text(grounds[0].value)} {experiment.plan.instances[0].unit}".strip()
+        caveat = {"bound": ", so a tour is at most that far above optimal", "best": "; the optimum is not known"}
+        yield f"Gaps are measured against the {grounds[0].name}, {value}{caveat.get(grounds[0].kind, '')}."
+
+
+def _on_runs(experiment: Experiment) -> Iterator[str]:
+    names, runs = labels(experiment.plan.solvers), experiment.runs
+    statuses = Counter(run.status for run in runs)
+    if statuses["stopped"]:
+        done = f"{statuses['finished']:,} of {counted(len(experiment.plan), 'planned run')}"
+        yield f"Stopped after {done}. The statistics leave out {counted(statuses['stopped'], 'unfinished run')}."
+    elif len(runs) < len(experiment.plan) and not statuses["running"]:
+        yield f"These results cover {len(runs):,} of {counted(len(experiment.plan), 'planned run')}."
+
+    failures: dict[str, Counter[str]] = {}
+    cut_short, forbidden = Counter[str](), Counter[str]()
+    for instance, row in zip(instance_labels(experiment), sorted_runs(experiment), strict=True):
+        for name, cell in zip(names, row, strict=True):
+            for run in cell:
+                if run.status == "failed":
+                    where = f"on {instance}, " if several(experiment) else ""
+                    failures.setdefault(name, Counter())[f"{where}{run.error.rstrip('.')}"] += 1
+                elif run.status == "finished":
+                    cut_short[name] += run.cut_short
+                    forbidden[name] += run.forbidden
+    for name, errors in list(failures.items())[:MOST_NAMED]:
+        cause = errors.most_common(1)[0][0] + (" (and other errors)" if len(errors) > 1 else "")
+        yield f"The statistics leave out {counted(errors.total(), 'failed run')} of {name}: {cause}."
+    if len(failures) > MOST_NAMED:
+        yield f"Runs of {_listed(list(failures)[MOST_NAMED:])} failed too."
+    if +cut_short:
+        whose = f"{counted(cut_short.total(), 'run')} of {_listed(list(+cut_short))}"
+        yield f"The budget cut short {whose} before the end of the schedule; a larger budget may change the order."
+    if +forbidden:
+        whose = f"{counted(forbidden.total(), 'run')} of {_listed(list(+forbidden))}"
+        yield f"{whose} found no route without a forbidden leg, which counts as worse than any length."
+    if reused := sum(run.reused for run in runs):
+        yield f"Reused {reused:,} of {counted(len(runs), 'run')} from saved results."
+
+
+def _on_ranks(experiment: Experiment) -> Iterator[str]:
+    ranks, names, pairs = standings(experiment), labels(experiment.plan.solvers), contest(experiment)
+    if not math.isnan(pairs.p_friedman):
+        yield f"Friedman's test for any difference among the entries gives p = {pairs.p_friedman:.2g}."
+    if several(experiment) and len(ranks) > 1 and not pairs.testable:
+        gaps, first = shared_gaps(experiment), next(iter(ranks))
+        lowest = f"{(gaps[:, first] == np.nanmin(gaps, axis=1)).sum()} of {counted(len(gaps), 'instance')}"
+        yield f"No entry has a lower gap than {names[first]} on {lowest}. Each instance has a verdict of its own."
+    if not pairs.testable:
+        return
+    if len(set(ranks.values())) < len(ranks):
+        more = "instances" if several(experiment) else "runs"
+        yield f"A shared rank does not mean equal: more {more} may show a difference."
+    entries, places = np.array(list(ranks)), np.array(list(ranks.values()))
+    unsettled = np.argwhere((places[:, None] < places) & ~pairs.beats[np.ix_(entries, entries)])
+    if len(unsettled):
+        above, below = (names[entry] for entry in entries[unsettled[0]])
+        others = f" The same goes for {counted(len(unsettled) - 1, 'other pair')}." if len(unsettled) > 1 else ""
+        yield f"These runs can't tell {above} from {below}, which ranks lower because another entry beats it.{others}"

@@ -1,0 +1,117 @@
+"""What the charts of results share: the frame, entries' names and colours, and the scale for gaps."""
+
+import html
+import textwrap
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from tspdash.analysis.labels import labels
+from tspdash.analysis.reference import Reference, length_text
+from tspdash.experiments.experiment import Experiment
+from tspdash.outputs.palette import NEUTRAL, TEMPLATE, colours
+from tspdash.outputs.wording import count_text
+
+Spec = dict[str, Any]
+
+CROWD = 12  # with more entries than this, bands and a legend would hide the lines
+EFFORT_TITLES = {"seconds": "CPU seconds", "evaluations": "Evaluations"}
+
+
+class Entry(NamedTuple):
+    name: str  # escaped
+    colour: str
+    group: str
+
+    @property
+    def style(self) -> Spec:
+        return {"name": self.name, "legendgroup": self.group}
+
+
+def entries(experiment: Experiment) -> list[Entry]:
+    names = labels(experiment.plan.solvers)
+    pairs = zip(names, colours(len(names)), strict=True)
+    return [Entry(literal(name), colour, str(place)) for place, (name, colour) in enumerate(pairs)]
+
+
+def literal(text: str, width: int | None = None) -> str:
+    """Text that Plotly shows as it is, and not as tags, wrapped to a width if one is given."""
+    return "<br>".join(html.escape(line, quote=False) for line in (textwrap.wrap(text, width) if width else [text]))
+
+
+def figure(traces: list[Spec], *, empty: str = "No run has finished yet", **layout: Any) -> go.Figure:
+    if not traces:
+        note = {"text": empty, "showarrow": False, "xref": "paper", "yref": "paper", "font": {"color": NEUTRAL}}
+        layout = {"xaxis": {"visible": False}, "yaxis": {"visible": False}, "annotations": [note]}
+    legend = {"tracegroupgap": 0}
+    named = sum(trace.get("showlegend", True) for trace in traces)
+    layout = {"template": TEMPLATE, "legend": legend, "showlegend": named <= CROWD, "hovermode": "closest", **layout}
+    # Validation would take most of a live chart's time; the tests validate each figure instead.
+    return go.Figure({"data": traces, "layout": layout}, _validate=False)
+
+
+def axis_of(title: str, low: float | None = None, high: float | None = None, **more: Any) -> Spec:
+    """An axis that opens on low..high. Unlike a changing `range`, this leaves the user's zoom alone on a redraw."""
+    limits = {name: float(value) for name, value in (("minallowed", low), ("maxallowed", high)) if value is not None}
+    return {"title": {"text": title}, "autorangeoptions": limits, "automargin": True, "zeroline": False, **more}
+
+
+def log_axis(title: str, low: float, high: float) -> Spec:
+    """A logarithmic axis with plain labels at round values."""
+    low, high = low / 1.05, high * 1.12
+    decades = np.log10(high / low)
+    steps = (1,) if decades > 2.5 else (1, 2, 5) if decades > 0.8 else range(1, 10)
+    powers = range(int(np.floor(np.log10(low))), int(np.log10(high)) + 2)
+    ticks = [float(f"{step}e{power}") for power in powers for step in steps]
+    return axis_of(title, low, high, type="log", tickvals=ticks, ticktext=[count_text(tick) for tick in ticks])
+
+
+def stretched(gaps: Any) -> np.ndarray:
+    """Gaps on a scale that is logarithmic above 0.1% and still has a place for 0."""
+    return np.arcsinh(np.asarray(gaps, float) * 10)
+
+
+def gap_axis(title: str, largest: float) -> Spec:
+    """The axis for `stretched` gaps."""
+    steps = (1, 2, 5) if largest < 50 else (1, 3)
+    ticks = [
+        0.0,
+        *([0.02, 0.05] if largest < 0.5 else []),
+        *(step * 10.0**power for power in range(-1, 6) for step in steps),
+    ]
+    top = float(stretched(max(largest, 0.1))) * 1.05
+    return axis_of(
+        title, -0.04 * top, top, tickvals=stretched(ticks).tolist(), ticktext=[f"{tick:,g}%" for tick in ticks]
+    )
+
+
+def gap_title(grounds: list[Reference]) -> str:
+    names = {against.name for against in grounds}
+    return f"Gap to the {names.pop()}" if len(names) == 1 else "Gap to each instance's reference"
+
+
+def length_title(text: str, experiment: Experiment) -> str:
+    unit = experiment.plan.instances[0].unit
+    return f"{text} ({unit})" if unit else text
+
+
+def drawn(values: Any) -> np.ndarray:
+    """Values with a hole wherever there is nothing finite to draw."""
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def reference_line(against: Reference, place: float, *, upright: bool = False) -> Spec:
+    """Layout that marks the optimum, or the bound, with a dashed line."""
+    if against.kind == "best":
+        return {}
+    along, across = ("x", "y") if upright else ("y", "x")
+    line = {f"{along}0": place, f"{along}1": place, f"{across}0": 0, f"{across}1": 1, f"{across}ref": "paper"}
+    note = {along: place, across: 1 if upright else 0, f"{across}ref": "paper", "xanchor": "left", "yanchor": "bottom"}
+    text = f"{against.name.capitalize()} {length_text(against.value)}"
+    return {
+        "shapes": [
+            {"type": "line", **line, "layer": "below", "line": {"color": NEUTRAL, "dash": "dash", "width": 1.5}}
+        ],
+        "annotations": [{**note, "text": text, "showarrow": False, "font": {"color": NEUTRAL}}],
+    }

@@ -1,0 +1,191 @@
+"""Tables as people read them, and as CSV, Markdown and LaTeX."""
+
+import math
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from tspdash.analysis.labels import labels
+from tspdash.analysis.leaderboard import by_instance, leaderboard, pairwise, several
+from tspdash.analysis.reference import length_text, percent
+from tspdash.analysis.results import Bounds, references, runs_table
+from tspdash.analysis.targets import default_gap, time_to_target
+from tspdash.analysis.verdict import share_text
+from tspdash.errors import InputError
+from tspdash.experiments.experiment import Experiment
+from tspdash.outputs.cells import csv_text
+from tspdash.outputs.wording import NOTHING, count_text, seconds_text
+
+TABLE_FORMATS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
+GAP_HEADINGS = {
+    "known optimum": "Gap to optimum",
+    "proven optimum": "Gap to optimum",
+    "best tour found": "Gap to best found",
+    "lower bound": "Gap to bound",
+}
+
+
+def leaderboard_table(experiment: Experiment, bounds: Bounds = None) -> pd.DataFrame:
+    board = leaderboard(experiment, bounds)
+    headings = {GAP_HEADINGS[against.name] for against in references(experiment, bounds)}
+    gap = headings.pop() if len(headings) == 1 else "Gap"
+    gaps = {
+        gap: board["gap"].map(percent),
+        "95% interval": [interval_text(*ends) for ends in zip(board["gap_low"], board["gap_high"], strict=True)],
+    }
+    if several(experiment):
+        results = {
+            **gaps,
+            "Worst instance": board["worst_gap"].map(percent),
+            "Mean rank": board["mean_rank"].map(_shown("{:.2f}")),
+        }
+    else:
+        lengths = {name.capitalize(): board[name].map(length_text) for name in ("best", "median")}
+        results = {**lengths, "Spread (sd)": board["sd"].map(_three_digits), **gaps}
+    table = {
+        "Rank": [NOTHING if rank is pd.NA else str(rank) for rank in board["rank"]],
+        "Solver": board["label"],
+        **results,
+        "Time to best": board["seconds_to_best"].map(seconds_text),
+        "Evaluations/s": board["evaluations_per_second"].map(count_text),
+        "Runs": board["runs"].map(str),
+    }
+    for column in ("stopped", "failed", "forbidden", "cut_short"):
+        if board[column].any():
+            table[column.replace("_", " ").capitalize()] = board[column].map(str)
+    if not several(experiment) and board["stopped"].any():
+        table["Best unfinished"] = board["best_unfinished"].map(length_text)
+    return pd.DataFrame(table, index=board.index)
+
+
+def pairwise_table(experiment: Experiment, most: int | None = 1000) -> pd.DataFrame:
+    """The first `most` pairs, which are those of the best entries."""
+    pairs = pairwise(experiment)[:most]
+    unit = "instances" if several(experiment) else "pairs of runs"
+    table = {
+        "A": pairs["first"],
+        "B": pairs["second"],
+        f"A better ({unit})": pairs["wins"].map(share_text),
+        "Tied": pairs["ties"].map(share_text),
+        **({} if several(experiment) else {"A12": pairs["a12"].map("{:.2f}".format)}),
+        "p": pairs["p"].map(_p_text),
+        "p (Holm)": pairs["p_holm"].map(_p_text),
+        "Finding": pairs["differ"].map({True: "they differ", False: "can't tell"}),
+    }
+    return pd.DataFrame(table)
+
+
+def instances_table(experiment: Experiment, bounds: Bounds = None) -> pd.DataFrame:
+    """A row for each instance, with each entry's median gap."""
+    long, names = by_instance(experiment, bounds), labels(experiment.plan.solvers)
+    first = long[:: len(names)].reset_index()
+    table = {
+        "Instance": first["instance"],
+        "Cities": first["n"].map("{:,}".format),
+        "Measured against": first["gap_to"] + ", " + first["reference"].map(length_text),
+        **{name: [percent(gap) for gap in long["gap"][entry :: len(names)]] for entry, name in enumerate(names)},
+    }
+    return pd.DataFrame(table)
+
+
+def target_table(experiment: Experiment, gap: float | None = None, bounds: Bounds = None) -> pd.DataFrame:
+    gap = default_gap(experiment, bounds) if gap is None else gap
+    times = time_to_target(experiment, gap, bounds).sort_values("expected_seconds", kind="stable")
+    table = {
+        "Solver": times["label"],
+        f"Runs within {gap:g}%": [f"{row.reached:,} of {row.runs:,}" for row in times.itertuples()],
+        "Expected time": times["expected_seconds"].map(seconds_text),
+        "Expected evaluations": times["expected_evaluations"].map(count_text),
+    }
+    return pd.DataFrame(table).replace("∞", "not reached")
+
+
+def interval_text(low: float, high: float) -> str:
+    return NOTHING if math.isnan(low) else f"{percent(low)} to {percent(high)}"
+
+
+def _shown(template: str) -> Callable[[float], str]:
+    return lambda value: NOTHING if math.isnan(value) else template.format(value)
+
+
+def _three_digits(value: float) -> str:
+    return length_text(float(f"{value:.3g}"))
+
+
+def _p_text(p: float) -> str:
+    return "< 0.0001" if p < 1e-4 else f"{p:.3g}"
+
+
+def export(
+    experiment: Experiment,
+    table: str = "leaderboard",
+    format: str = "csv",
+    bounds: Bounds = None,
+    gap: float | None = None,
+) -> bytes:
+    """One of an experiment's tables as a file. CSV has the full numbers; Markdown and LaTeX have them as shown."""
+    gap = default_gap(experiment, bounds) if gap is None else gap
+    tables: dict[str, tuple[Callable[..., pd.DataFrame], Callable[..., pd.DataFrame], tuple[Any, ...]]] = {
+        "leaderboard": (leaderboard, leaderboard_table, (bounds,)),
+        "pairwise": (pairwise, partial(pairwise_table, most=None), ()),
+        "instances": (by_instance, instances_table, (bounds,)),
+        "targets": (time_to_target, target_table, (gap, bounds)),
+        "runs": (runs_table, runs_table, (bounds,)),
+    }
+    if table not in tables:
+        raise InputError(f"There is no table called {table!r}. Choose from {', '.join(tables)}.")
+    numbers, shown, arguments = tables[table]
+    return table_file((numbers if format == "csv" else shown)(experiment, *arguments), format)
+
+
+def table_file(table: pd.DataFrame, format: str) -> bytes:
+    """Any table in one of `TABLE_FORMATS`, with its text kept as text."""
+    if format not in TABLE_FORMATS:
+        raise InputError(f"There is no table format {format!r}. Choose from {', '.join(TABLE_FORMATS)}.")
+    rows = [list(table.columns), *table.astype(object).where(table.notna(), "").to_numpy().tolist()]
+    if format == "csv":
+        return csv_text(rows).encode("utf-8-sig")  # the mark tells Excel that it is UTF-8
+    cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
+    return (_markdown if format == "md" else _latex)(cells, numeric_columns(table)).encode()
+
+
+def numeric_columns(table: pd.DataFrame) -> list[bool]:
+    """Which columns hold figures, and so are set flush right."""
+    figure = re.compile(r"$|[-–∞<\d]|not reached|forbidden leg")
+    return [all(figure.match(str(cell)) for cell in column[:50]) for _, column in table.items()]
+
+
+def _markdown(rows: list[list[str]], numeric: list[bool]) -> str:
+    special = re.compile(r"[\\`*_\[\]<>|~$&@]|:(?=\S)|(?<=www)\.")  # the last three would make links and emoji
+    header, *body = ([special.sub(r"\\\g<0>", cell) for cell in row] for row in rows)
+    rule = ["---:" if right else ":---" for right in numeric]
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body))
+
+
+_LATEX = str.maketrans(
+    {
+        **{character: f"\\{character}" for character in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",  # after a line break, [ and * would be read as its options
+        "*": "{*}",
+        "–": "--",
+        "∞": r"$\infty$",
+        "µ": r"$\mu$",
+    }
+)
+
+
+def _latex(rows: list[list[str]], numeric: list[bool]) -> str:
+    header, *body = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in rows)
+    columns = "".join("r" if right else "l" for right in numeric)
+    return "\n".join(
+        [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}", ""]
+    )
