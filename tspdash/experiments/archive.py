@@ -1,0 +1,196 @@
+"""An experiment as one versioned JSON file, with its cities."""
+
+import json
+import math
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field, ValidationError
+from pydantic_core import from_json
+
+from tspdash.errors import InputError
+from tspdash.experiments.experiment import Experiment, Plan
+from tspdash.experiments.identity import as_json, description
+from tspdash.experiments.limits import LOCAL, Limits
+from tspdash.experiments.loop import LEVELS
+from tspdash.experiments.records import Amount, CitiesRecord, Count, Line, Record, SetupRecord, numbers_of, setup_of
+from tspdash.experiments.run import LENGTH, Run
+from tspdash.instance import MAX_CITIES, Instance
+
+FORMAT = "tspdash experiment"
+VERSION = 1
+
+
+def run_record(run: Run) -> dict[str, Any]:
+    """A run as the commands print it. The length is None if there is no tour, or it uses a forbidden leg."""
+    return {
+        "instance": run.instance.name,
+        "n": run.instance.n,
+        "metric": run.instance.metric,
+        "solver": run.solver.spec,
+        "seed": int(run.seed),
+        "status": run.status,
+        "length": float(run.length) if math.isfinite(run.length) else None,
+        "forbidden": bool(run.forbidden),
+        "evaluations": run.evaluations,
+        "seconds": run.seconds,
+        "setup_seconds": run.setup_seconds,
+        "cut_short": bool(run.cut_short),
+        "reused": run.reused,
+        "error": run.error,
+        "tour": run.tour.tolist(),
+    }
+
+
+def dumps(experiment: Experiment) -> str:
+    """The file's text, with a line for each run."""
+    plan = experiment.plan
+    setup = setup_of(plan, experiment.origin)
+    instances = [{**description(each), "numbers": numbers_of(each)} for each in plan.instances]
+    runs = (
+        {
+            "instance_index": plan.indices(position)[1],
+            "solver_index": plan.indices(position)[2],
+            **run_record(run),
+            "solver": setup["solvers"][plan.indices(position)[2]]["spec"],
+            "status": "stopped" if run.status == "running" else run.status,
+            "rounds": run.rounds,
+            "trace": run.trace.tolist(),
+            "schedule": run.schedule.tolist(),
+        }
+        for position, run in experiment.positioned()
+    )
+    head = {"format": FORMAT, "version": VERSION, **setup, "instances": instances}
+    lines = [b'"%s": %s,\n' % (name.encode(), as_json(value)) for name, value in head.items()]
+    return b"".join([b"{\n", *lines, b'"runs": [\n', b",\n".join(map(as_json, runs)), b"\n]}\n"]).decode()
+
+
+class InstanceRecord(CitiesRecord):
+    numbers: list[list[float | None]]  # coordinates, or a matrix with null for a forbidden leg
+
+    def built(self) -> Instance:
+        if len({len(row) for row in self.numbers}) != 1:
+            raise InputError(f"The numbers of {self.name} must be rows of one length.")
+        return self.instance(_with_infinity(np.array(self.numbers, float)))
+
+
+class RunRecord(Record):
+    instance_index: Count
+    solver_index: Count
+    solver: Line
+    seed: Count
+    status: Literal["finished", "stopped", "failed"]
+    length: float | None
+    evaluations: Count
+    seconds: Amount
+    setup_seconds: Amount
+    cut_short: bool
+    reused: bool
+    error: str
+    tour: list[Annotated[int, Field(ge=-MAX_CITIES, le=2**31 - 1)]]
+    rounds: Count
+    trace: list[tuple[Amount, Amount, Amount, Amount | None]]
+    schedule: list[tuple[Count, Annotated[int, Field(ge=0, le=LEVELS)]]]
+
+    def run(self, plan: Plan) -> Run:
+        return Run(
+            plan.instances[self.instance_index],
+            plan.solvers[self.solver_index],
+            self.seed,
+            plan.budget,
+            self.status,
+            tour=np.array(self.tour, np.int32),
+            length=math.inf if self.length is None else self.length,
+            evaluations=self.evaluations,
+            seconds=self.seconds,
+            setup_seconds=self.setup_seconds,
+            trace=_with_infinity(np.array(self.trace, float).reshape(-1, 4)),
+            rounds=self.rounds,
+            schedule=np.array(self.schedule, np.int64).reshape(-1, 2),
+            cut_short=self.cut_short,
+            error=self.error,
+            reused=self.reused,
+        )
+
+
+class FileRecord(SetupRecord):
+    instances: list[InstanceRecord]
+    runs: list[RunRecord]
+
+
+def loads(data: bytes | str, limits: Limits = LOCAL) -> Experiment:
+    """The experiment in a file, each of whose tours has been measured again."""
+    experiment = read_unchecked(data, limits)
+    for run in experiment.runs:
+        if problem := fault(run):
+            raise InputError(f"The file's results don't add up. {named(run)}: {problem}.")
+    return experiment
+
+
+def read_unchecked(data: bytes | str, limits: Limits = LOCAL) -> Experiment:
+    limits.check_file(len(data))
+    record = _parsed(data)
+    limits.check_instances(len(record.instances))
+    limits.check_runs(len(record.instances) * len(record.solvers) * len(record.seeds))
+    plan = record.plan([each.built() for each in record.instances])
+    limits.check_plan(plan)
+    seeds = {seed: index for index, seed in enumerate(plan.seeds)}
+    runs = {}
+    for number, run in enumerate(record.runs, 1):
+        place = seeds.get(run.seed, -1), run.instance_index, run.solver_index
+        planned = place[0] >= 0 and place[1] < len(plan.instances) and place[2] < len(plan.solvers)
+        if not planned or run.solver != record.solvers[run.solver_index].spec:
+            raise InputError(f"Run {number} of the file has a seed, instance or solver that its plan doesn't list.")
+        if place in runs:
+            raise InputError(f"Run {number} of the file repeats the seed, instance and solver of an earlier one.")
+        runs[place] = run.run(plan)
+    return Experiment(plan, tuple(runs[place] for place in sorted(runs)), origin=record.origin())
+
+
+def _parsed(data: bytes | str) -> FileRecord:
+    try:
+        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
+        content = from_json(text, allow_inf_nan=False)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"This is not a JSON file, or it is cut short: {error}.") from None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise InputError("This JSON is not a saved experiment. Make one with `tspdash compare -o` or on History.")
+    version = content.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(f"A newer tspdash wrote this file (format {version}; this one reads {VERSION}). Upgrade it.")
+    if version != VERSION:
+        raise InputError("The file's `version` is missing or is not a format number.")
+    try:
+        return FileRecord.model_validate(content)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(map(str, problem["loc"]))
+        raise InputError(f"The file is damaged at {where[:100]}: {problem['msg']}.") from None
+
+
+def _with_infinity(numbers: np.ndarray) -> np.ndarray:
+    numbers[np.isnan(numbers)] = np.inf
+    return numbers
+
+
+def named(run: Run) -> str:
+    return f"{run.solver.spec} on {run.instance.name}, seed {run.seed}"
+
+
+def fault(run: Run) -> str | None:
+    """What is wrong with a run that can be seen without replaying it."""
+    instance, tour, trace = run.instance, run.tour, run.trace
+    if run.status == "failed":
+        return "it failed, yet has a result" if len(tour) or len(trace) or run.length < math.inf else None
+    if len(tour) != instance.n or (np.sort(tour) != np.arange(instance.n)).any():
+        return f"the tour does not visit each of the {instance.n:,} cities exactly once"
+    if instance.shape.open and (instance.arrange(tour) != tour).any():
+        return "the route does not keep its fixed start and end"
+    length = instance.length(tour)
+    if not math.isclose(length, run.length, rel_tol=1e-12):
+        return f"the file gives a length of {run.length:.13g}, but the tour measures {length:.13g}"
+    if not len(trace) or trace[-1, LENGTH] != run.length or trace[:, LENGTH].min() < run.length:
+        return "its curve does not end at its length"
+    if (trace[1:, :LENGTH] < trace[:-1, :LENGTH]).any():
+        return "its curve goes back in time"
+    return None
