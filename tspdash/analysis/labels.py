@@ -41,3 +41,7 @@ def numbered(texts: Sequence[str]) -> list[str]:
         seen[text] += 1
         unique.append(f"{text} #{seen[text]}" if totals[text] > 1 else text)
     return unique
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -16,7 +16,6 @@ from tspdash.analysis.labels import labels, numbered
 from tspdash.analysis.reference import NOISE, LowerBound, Reference, reference
 from tspdash.experiments.experiment import Experiment
 from tspdash.experiments.run import Run
-from tspdash.solvers import Solver
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,11 +68,14 @@ def on_instance(experiment: Experiment, instance: int) -> Experiment:
     return replace(experiment, plan=replace(experiment.plan, instances=(cities,)), runs=runs)
 
 
-def on_entries(experiment: Experiment, solvers: Sequence[Solver]) -> Experiment:
-    """The part of an experiment that some of its plan's solvers ran."""
-    kept = set(map(id, solvers))
+def on_entries(experiment: Experiment, entries: slice) -> Experiment:
+    """The part of an experiment that some of its entries ran."""
+    plan = replace(experiment.plan, solvers=experiment.plan.solvers[entries])
+    kept = set(map(id, plan.solvers))
     runs = tuple(run for run in experiment.runs if id(run.solver) in kept)
-    return replace(experiment, plan=replace(experiment.plan, solvers=tuple(solvers)), runs=runs)
+    return replace(
+        experiment, plan=plan, runs=runs, origin=replace(experiment.origin, code=experiment.origin.code[entries])
+    )
 
 
 def instance_labels(experiment: Experiment) -> list[str]:

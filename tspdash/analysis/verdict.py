@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tspdash.analysis.labels import labels
+from tspdash.analysis.labels import counted, labels
 from tspdash.analysis.leaderboard import contest, several, shared_gaps, standings
 from tspdash.analysis.reference import length_text
 from tspdash.analysis.results import Bounds, final_lengths, instance_labels, references, sorted_runs
@@ -82,10 +82,6 @@ def _listed(names: Sequence[str]) -> str:
     if len(names) > MOST_NAMED:
         names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1:,} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def notes(experiment: Experiment, bounds: Bounds = None) -> list[str]:

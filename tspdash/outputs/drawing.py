@@ -1,8 +1,8 @@
 """What the charts of results share: the frame, entries' names and colours, and the scale for gaps."""
 
 import html
-import textwrap
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import plotly.graph_objects as go
@@ -14,6 +14,8 @@ from tspdash.outputs.palette import NEUTRAL, TEMPLATE, colours
 from tspdash.outputs.wording import count_text
 
 Spec = dict[str, Any]
+Only = Iterable[int] | None  # positions in the plan of the entries to draw; None for all
+T = TypeVar("T")
 
 CROWD = 12  # with more entries than this, bands and a legend would hide the lines
 EFFORT_TITLES = {"seconds": "CPU seconds", "evaluations": "Evaluations"}
@@ -29,15 +31,16 @@ class Entry(NamedTuple):
         return {"name": self.name, "legendgroup": self.group}
 
 
-def entries(experiment: Experiment) -> list[Entry]:
+def entries(experiment: Experiment, data: Sequence[T], only: Only = None) -> list[tuple[Entry, T]]:
+    """The entries to draw, each with its part of `data`."""
     names = labels(experiment.plan.solvers)
-    pairs = zip(names, colours(len(names)), strict=True)
-    return [Entry(literal(name), colour, str(place)) for place, (name, colour) in enumerate(pairs)]
+    palette, places = colours(len(names)), range(len(names)) if only is None else sorted(only)
+    return [(Entry(literal(names[place]), palette[place], str(place)), data[place]) for place in places]
 
 
-def literal(text: str, width: int | None = None) -> str:
-    """Text that Plotly shows as it is, and not as tags, wrapped to a width if one is given."""
-    return "<br>".join(html.escape(line, quote=False) for line in (textwrap.wrap(text, width) if width else [text]))
+def literal(text: str) -> str:
+    """Text that Plotly shows as it is, and not as tags."""
+    return html.escape(text, quote=False)
 
 
 def figure(traces: list[Spec], *, empty: str = "No run has finished yet", **layout: Any) -> go.Figure:

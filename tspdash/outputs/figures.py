@@ -14,6 +14,7 @@ from tspdash.outputs.drawing import (
     CROWD,
     EFFORT_TITLES,
     Entry,
+    Only,
     Spec,
     axis_of,
     drawn,
@@ -33,14 +34,18 @@ MOST_DOTS = 1500
 
 
 def convergence(
-    experiment: Experiment, axis: Axis = "seconds", bounds: Bounds = None, scale: Literal["length", "gap"] = "length"
+    experiment: Experiment,
+    axis: Axis = "seconds",
+    bounds: Bounds = None,
+    scale: Literal["length", "gap"] = "length",
+    only: Only = None,
 ) -> go.Figure:
     """The median and quartiles of the best length so far. Several instances are always drawn as gaps."""
     if scale not in ("length", "gap"):
         raise InputError(f"The scale must be length or gap, not {scale!r}.")
     grounds = references(experiment, bounds)
     gaps = scale == "gap" or len(grounds) > 1
-    pairs = zip(entries(experiment), curves(experiment, axis, bounds, gaps=gaps), strict=True)
+    pairs = entries(experiment, curves(experiment, axis, bounds, gaps=gaps), only)
     shown = {entry: curve for entry, curve in pairs if curve and curve.median[-1] < np.inf}
     if not shown:
         return figure([], empty="No tours to draw yet")
@@ -100,14 +105,14 @@ def _line(entry: Entry, curve: Curve, gaps: bool, axis: Axis) -> Spec:
     }
 
 
-def distribution(experiment: Experiment, bounds: Bounds = None) -> go.Figure:
+def distribution(experiment: Experiment, bounds: Bounds = None, only: Only = None) -> go.Figure:
     """Each entry's final lengths as a box with its runs. On several instances, its median gap on each."""
     grounds = references(experiment, bounds)
     gaps = len(grounds) > 1
     samples = list(median_gaps(experiment, bounds).T) if gaps else final_lengths(experiment)[0]
     samples = [sample[np.isfinite(sample)] for sample in samples]
     dots = "all" if sum(map(len, samples)) <= MOST_DOTS else False
-    shown = [(entry, sample) for entry, sample in zip(entries(experiment), samples, strict=True) if len(sample)]
+    shown = [(entry, sample) for entry, sample in entries(experiment, samples, only) if len(sample)]
     if not shown:
         return figure([])
     shown.sort(key=lambda pair: quantiles(pair[1], 0.5))
@@ -148,10 +153,12 @@ def distribution(experiment: Experiment, bounds: Bounds = None) -> go.Figure:
     )
 
 
-def ecdf(experiment: Experiment, gap: float | None = None, axis: Axis = "seconds", bounds: Bounds = None) -> go.Figure:
+def ecdf(
+    experiment: Experiment, gap: float | None = None, axis: Axis = "seconds", bounds: Bounds = None, only: Only = None
+) -> go.Figure:
     """The share of runs that have come within `gap` percent, as the effort grows."""
     gap = default_gap(experiment, bounds) if gap is None else gap
-    pairs = zip(entries(experiment), arrivals(experiment, gap, axis, bounds), strict=True)
+    pairs = entries(experiment, arrivals(experiment, gap, axis, bounds), only)
     shown = {entry: rows for entry, rows in pairs if len(rows)}
     if not shown:
         return figure([])
@@ -200,7 +207,7 @@ def gap_by_size(experiment: Experiment, bounds: Bounds = None) -> go.Figure:
             "marker": {"color": entry.colour, "size": 8},
             "hovertemplate": "%{fullData.name}<br>%{text}, %{x:,} cities: %{customdata:.3~r}%<extra></extra>",
         }
-        for entry, column in zip(entries(experiment), np.ascontiguousarray(gaps.T), strict=True)
+        for entry, column in entries(experiment, list(np.ascontiguousarray(gaps.T)))
     ]
     return figure(
         traces,

@@ -2,6 +2,9 @@
 
 import math
 
+from tspdash.analysis.labels import counted
+from tspdash.experiments.experiment import Plan
+from tspdash.experiments.limits import usable_cores
 from tspdash.experiments.run import Budget
 
 NOTHING = "–"
@@ -34,3 +37,11 @@ def budget_text(budget: Budget) -> str:
     text = " or ".join(limits) + (", whichever came first" if len(limits) > 1 else "")
     text = text or "no limit but the solver's own end (1 s for a solver with none)"
     return text if budget.target is None else f"{text}, ending early at a length of {budget.target:,.10g}"
+
+
+def cost_text(plan: Plan, cores: int | None = None, *, timed: bool = True) -> str:
+    """How many runs a plan has and, if its budget is in seconds, how long they take at most."""
+    counts = (len(plan.instances), "instance"), (len(plan.solvers), "setting"), (len(plan.seeds), "seed")
+    parts = " × ".join(counted(*count) for count in counts if count != (1, "instance"))
+    seconds = plan.wall_seconds(min(cores or usable_cores(), usable_cores())) if timed else None
+    return f"{counted(len(plan), 'run')} ({parts})" + (f", up to about {seconds_text(seconds)}" if seconds else "")

@@ -1,0 +1,63 @@
+"""The `tspdash` command."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import tspdash
+from tspdash.cli.compare import compare
+from tspdash.cli.options import BAD_INPUT, FAILED, say
+from tspdash.cli.solve import solve
+from tspdash.errors import InputError
+
+commands = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"tspdash {tspdash.__version__}")
+        raise typer.Exit
+
+
+@commands.callback(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+def _program(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Find short routes, and compare travelling-salesman solvers fairly."""
+
+
+@commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def app(
+    context: typer.Context, port: Annotated[int | None, typer.Option(help="The port to listen on.")] = None
+) -> None:
+    """Open the dashboard. Other options go to `streamlit run`."""
+    from tspdash.ui.launch import launch
+
+    launch([*([] if port is None else [f"--server.port={port}"]), *context.args])
+
+
+commands.command()(solve)
+commands.command()(compare)
+
+
+@commands.command()
+def verify(file: Annotated[Path, typer.Argument(metavar="FILE.json", help="A saved experiment.")]) -> None:
+    """Replay each run of a saved experiment, and exit with 1 if a tour or a length differs."""
+    result = tspdash.verify(file, progress=True)
+    say(*result.problems, *result.notes, result.summary, file=sys.stdout)
+    raise typer.Exit(0 if result.ok else FAILED)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a city's name must not crash a pipe in a legacy encoding
+    try:
+        commands(arguments, prog_name="tspdash")
+    except InputError as error:
+        say(f"Error: {error}")
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,131 @@
+"""`tspdash compare`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+import tspdash
+from tspdash.cli.options import (
+    CITIES_HELP,
+    FAILED,
+    INTERRUPTED,
+    Evaluations,
+    Json,
+    Loader,
+    Quiet,
+    Target,
+    finite,
+    print_json,
+    reading_cities,
+    say,
+)
+from tspdash.errors import InputError
+
+
+@reading_cities
+def compare(
+    load: Loader,
+    cities: Annotated[list[str], Argument(metavar="CITIES...", help=CITIES_HELP)],
+    solver: Annotated[
+        list[str] | None, Option(metavar="SPEC", help="An entry; repeat it. Default: anneal, climb and ants.")
+    ] = None,
+    runs: Annotated[int, Option(metavar="R", help="Seeds for each entry.")] = 10,
+    seconds: Annotated[
+        float | None,
+        Option(metavar="S", help="CPU seconds for a run. Default: 0.2, unless every entry has its own end."),
+    ] = None,
+    evaluations: Evaluations = None,
+    target: Target = None,
+    seed: Annotated[int, Option(metavar="K", help="The first seed.")] = 0,
+    vary: Annotated[
+        list[str] | None, Option(metavar="NAME=A,B...", help="Study a parameter; give two for a grid.")
+    ] = None,
+    bound: Annotated[
+        bool, Option("--bound", help="Measure gaps against a lower bound where no optimum is known.")
+    ] = False,
+    jobs: Annotated[int | None, Option(metavar="J", help="Runs at a time. Default: one for each core.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    fresh: Annotated[bool, Option("--fresh", help="Run afresh, reusing no saved runs.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE.json", help="Save the experiment, with its cities.")
+    ] = None,
+    report: Annotated[Path | None, Option(metavar="FILE.html", help="Write a self-contained report.")] = None,
+    table: Annotated[Path | None, Option(metavar="FILE", help="Save the leaderboard: .csv, .md or .tex.")] = None,
+    json: Json = False,
+    quiet: Quiet = False,
+) -> None:
+    """Race solvers on the same seeds and budget, and say who won. Ctrl-C keeps the runs so far."""
+    from tspdash.api.comparing import DEFAULT_SOLVERS
+    from tspdash.api.files import check_writable
+
+    files = [path for path in (output, report, table) if path]
+    for place, path in enumerate(files):
+        check_writable(path, *cities, *files[:place])
+    if table and table.suffix.lower() not in (".csv", ".md", ".tex"):
+        raise InputError(f"The name of the table, {table}, must end with .csv, .md or .tex.")
+    with redirect_stdout(sys.stderr):
+        result = tspdash.compare(
+            [load(source) for source in cities],
+            solver or DEFAULT_SOLVERS,
+            runs=runs,
+            seconds=seconds,
+            evaluations=evaluations,
+            target=target,
+            seed=seed,
+            vary=vary or (),
+            bound=bound,
+            jobs=jobs,
+            scheduler=scheduler,
+            fresh=fresh,
+            progress=not quiet,
+        )
+
+    if json:
+        print_json(_record(result))
+        say(*result.notes())
+    else:
+        say(str(result), file=sys.stdout)
+    if result.reused:
+        say("To compute the reused runs again, add --fresh.")
+    for file, write in ((output, result.save), (report, result.report), (table, result.export)):
+        if file:
+            write(file)
+            say(f"Saved {file}.")
+    if not all(part.complete for part in (result, *(study.check for study in result.studies if study.check))):
+        raise Exit(INTERRUPTED)
+    if all(run.status == "failed" for run in result.runs):
+        raise Exit(FAILED)
+
+
+def _record(result: "tspdash.Comparison") -> dict[str, Any]:
+    from tspdash.experiments.archive import run_record
+
+    def rows(table: Any) -> list[dict[str, Any]]:
+        return [finite(row) for row in table.to_dict("records")]
+
+    studies = [
+        {
+            "start": finding.study.base.spec,
+            "vary": finding.study.vary,
+            "best": finding.best and finding.best.spec,
+            "clear_winner": finding.clear_winner,
+            "recommended": finding.recommended and finding.recommended.spec,
+            "verdict": finding.verdict,
+            "advice": finding.advice,
+            "fresh_runs": [run_record(run) for run in (finding.check.runs if finding.check else ())],
+        }
+        for finding in result.studies
+    ]
+    return {
+        "runs": [run_record(run) for run in result.runs],
+        "leaderboard": rows(result.leaderboard()),
+        "pairwise": rows(result.pairwise()),
+        "instances": rows(result.by_instance()),
+        "verdict": result.verdict(),
+        "notes": result.notes(),
+        "reused": result.reused,
+        "studies": studies,
+    }

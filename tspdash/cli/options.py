@@ -1,0 +1,88 @@
+"""What the commands share: options, exit statuses and printing."""
+
+import inspect
+import json
+import math
+import re
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, TextIO
+
+from typer import Option
+
+import tspdash
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+CITIES_HELP = "A file, a sample's name such as eil51, or kind:n[:seed] such as clustered:500:7."
+
+Evaluations = Annotated[
+    int | None, Option(metavar="N", help="Evaluations for a run; the same seed then gives the same tour.")
+]
+Target = Annotated[float | None, Option(metavar="LENGTH", help="End a run once its tour is this short.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on stdout.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
+
+Loader = Callable[[str], "tspdash.Instance"]
+
+
+def _loader(
+    start: Annotated[
+        str | None, Option(metavar="NAME", help="Start at this city: its name, or its number if it has none.")
+    ] = None,
+    end: Annotated[str | None, Option(metavar="NAME", help="End at this city, without returning.")] = None,
+    open: Annotated[bool, Option("--open", help="Don't return to the start.")] = False,
+    metric: Annotated[str | None, Option(metavar="NAME", help="euclidean, haversine, manhattan, chebyshev...")] = None,
+    columns: Annotated[str | None, Option(metavar="ROLE=COLUMN,...", help="Such as lat=Breite,lon=3,name=1.")] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet, by name or number.")] = None,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="The file's encoding, such as cp1252.")] = None,
+    separator: Annotated[str | None, Option(metavar="CHAR", help="One character, tab or space.")] = None,
+    decimal: Annotated[str | None, Option(metavar=".|,", help="The decimal mark.")] = None,
+    header: Annotated[
+        bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
+    ] = None,
+    layout: Annotated[str | None, Option(metavar="cities|matrix|legs", help="What the table's rows are.")] = None,
+    forbidden: Annotated[
+        float | None, Option(metavar="NUMBER", help="The distance that marks a forbidden leg.")
+    ] = None,
+    skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Leave out rows that can't be read.")] = False,
+) -> Loader:
+    options = dict(locals())
+
+    def load(source: str) -> "tspdash.Instance":
+        instance = tspdash.load(source, **options)
+        say(*(f"{instance.name}: {note}" for note in instance.notes))
+        return instance
+
+    return load
+
+
+def reading_cities(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options for reading cities, which reach it as its first argument: a function that loads."""
+    shared = inspect.signature(_loader).parameters
+    _, *own = inspect.signature(command).parameters.values()
+
+    @wraps(command)
+    def with_loader(**options: Any) -> None:
+        load = _loader(**{name: options.pop(name) for name in shared})
+        command(load, **options)
+
+    with_loader.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    return with_loader
+
+
+def say(*lines: str, file: TextIO | None = None) -> None:
+    """Print lines, on stderr by default. A name from a file can't carry control codes to the terminal."""
+    for line in lines:
+        print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", line), file=file or sys.stderr)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result, allow_nan=False))
+
+
+def finite(record: dict[Any, Any]) -> dict[str, Any]:
+    """A record with null in place of inf and NaN, which JSON lacks."""
+    return {
+        key: None if isinstance(value, float) and not math.isfinite(value) else value for key, value in record.items()
+    }

@@ -1,0 +1,77 @@
+"""`tspdash solve`."""
+
+import sys
+import warnings
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import tspdash
+from tspdash.cli.options import (
+    CITIES_HELP,
+    FAILED,
+    INTERRUPTED,
+    Evaluations,
+    Json,
+    Loader,
+    Quiet,
+    Target,
+    finite,
+    print_json,
+    reading_cities,
+    say,
+)
+
+
+@reading_cities
+def solve(
+    load: Loader,
+    cities: Annotated[str, Argument(metavar="CITIES", help=CITIES_HELP)],
+    solver: Annotated[
+        str | None, Option(metavar="SPEC", help="name[:preset][,parameter=value...]. Default: lk.")
+    ] = None,
+    seconds: Annotated[
+        float | None, Option(metavar="S", help="CPU seconds. Default: the solver's own end, or 1.")
+    ] = None,
+    evaluations: Evaluations = None,
+    target: Target = None,
+    seed: Annotated[int, Option(metavar="K", help="The random seed.")] = 0,
+    bound: Annotated[bool, Option("--bound", help="Also find a lower bound, or prove the optimum.")] = False,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Save the route: .csv, .xlsx, .gpx, .geojson or .tour."),
+    ] = None,
+    json: Json = False,
+    quiet: Quiet = False,
+) -> None:
+    """Find a short route. Ctrl-C keeps the best one so far."""
+    from tspdash.api.files import check_writable
+    from tspdash.outputs.summary import route_record, route_summary
+
+    instance = load(cities)
+    if output:
+        from tspdash.outputs.routes import route_format
+
+        route_format(str(output), instance)
+        check_writable(output, cities)
+    with redirect_stdout(sys.stderr), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The run failed")
+        budget = {"seconds": seconds, "evaluations": evaluations, "target": target}
+        run = tspdash.solve(instance, solver, seed=seed, progress=not quiet, **budget)
+        lower = tspdash.lower_bound(run, progress=not quiet) if bound and run.status == "finished" else None
+    if run.status == "failed":
+        say(f"The run failed: {run.error}")
+        raise Exit(FAILED)
+
+    if json:
+        print_json(finite(route_record(run, lower)))
+        say(*(["The best route found uses a forbidden leg."] if run.forbidden else []))
+    else:
+        say(*route_summary(run, lower, listed=output is None), file=sys.stdout)
+    if output:
+        tspdash.save_route(run, output)
+        say(f"Saved the route to {output}.")
+    if run.status == "stopped":
+        raise Exit(INTERRUPTED)

@@ -1,0 +1,57 @@
+"""One run's result, as lines of text and as a record."""
+
+from typing import Any
+
+from tspdash.analysis.labels import labels
+from tspdash.analysis.reference import LowerBound, length_text, reference
+from tspdash.analysis.route import saving
+from tspdash.experiments.archive import run_record
+from tspdash.experiments.run import LENGTH, Run
+from tspdash.outputs.wording import count_text, seconds_text
+
+MOST_LISTED = 200
+
+
+def route_record(run: Run, bound: LowerBound | None = None) -> dict[str, Any]:
+    record = {**run_record(run), "own_order": _own_order(run), "guarantee": _guarantee(run, bound)}
+    return record if bound is None else {**record, "lower_bound": bound.value, "bound_is_optimum": bound.proven}
+
+
+def route_summary(run: Run, bound: LowerBound | None = None, *, listed: bool = True) -> list[str]:
+    instance, guarantee = run.instance, _guarantee(run, bound)
+    shape = "open route" if instance.shape.open else "round trip"
+    distances = f"{instance.metric} distances" + (" (straight lines, not roads)" if instance.geographic else "")
+    effort = f"{seconds_text(run.seconds)}, {count_text(run.evaluations)} evaluations"
+    ending = ", interrupted" if run.status == "stopped" else ", cut short by the budget" if run.cut_short else ""
+    rows = {
+        "Cities": f"{instance.name}: {instance.n:,} cities, {shape}, {distances}",
+        "Solver": f"{labels([run.solver])[0]}, seed {run.seed}, {effort}{ending}",
+        "Length": "none: the best route found uses a forbidden leg",
+    }
+    if not run.forbidden:
+        rows["Length"] = f"{length_text(run.length)} {instance.unit}".strip() + (f" ({guarantee})" if guarantee else "")
+        share = saving(instance, run.length)
+        if _own_order(run):
+            rows["Saving"] = "none: the input's own order is shorter than the solver's route, and is kept"
+        elif share is not None and instance.source is None:
+            rows["Saving"] = f"{abs(share):.1%} {'shorter' if share >= 0 else 'longer'} than the input's own order"
+    if bound is not None:
+        value = f"{length_text(bound.value)} {instance.unit}".strip() + (", the optimum" if bound.proven else "")
+        rows["Bound"] = value if bound.value < float("inf") else "every route uses a forbidden leg"
+    if listed:
+        stops = [*run.tour, *([] if instance.shape.open else run.tour[:1])]
+        short = instance.n <= MOST_LISTED
+        rows["Route"] = (
+            " > ".join(instance.labels[city] for city in stops) if short else "too long to list; use -o or --json"
+        )
+    return [f"{name:<8}{text}" for name, text in rows.items()]
+
+
+def _own_order(run: Run) -> bool:
+    """Whether the tour is the input's own, put in place of the one that the search ended with."""
+    return bool(len(run.trace) and run.length < run.trace[-1, LENGTH])
+
+
+def _guarantee(run: Run, bound: LowerBound | None) -> str | None:
+    against = reference(run.instance, run.length, bound)
+    return None if against.kind == "best" or run.forbidden else against.describe(run.length)

@@ -1,0 +1,42 @@
+"""Results as plain text for a terminal."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from rich.cells import cell_len
+
+from tspdash.analysis.findings import Finding
+from tspdash.analysis.leaderboard import several
+from tspdash.analysis.results import Bounds, instance_labels, on_instance
+from tspdash.analysis.verdict import notes, verdict
+from tspdash.experiments.experiment import Experiment
+from tspdash.outputs.tables import instances_table, leaderboard_table, numeric_columns
+
+
+def comparison_text(experiment: Experiment, bounds: Bounds = None, studies: Sequence[Finding] = ()) -> str:
+    parts = [table_text(leaderboard_table(experiment, bounds))]
+    if several(experiment):
+        parts.append(table_text(instances_table(experiment, bounds)))
+        names = enumerate(instance_labels(experiment))
+        parts.append("\n".join(f"{name}: {verdict(on_instance(experiment, place))}" for place, name in names))
+    parts.append("\n".join([*notes(experiment, bounds), *experiment.notices]))
+    if not any(finding.sweep.plan is experiment.plan for finding in studies):
+        parts.append(verdict(experiment))
+    parts += [f"{finding.verdict}\n{finding.advice}" for finding in studies]
+    return "\n\n".join(filter(None, parts))
+
+
+def table_text(table: pd.DataFrame) -> str:
+    """Columns lined up, and never cut to the width of the terminal: a figure with digits missing is a wrong one."""
+    columns = []
+    for (heading, cells), right in zip(table.items(), numeric_columns(table), strict=True):
+        texts = [str(heading), *map(str, cells)]
+        width = max(map(cell_len, texts))
+        texts.insert(1, "-" * width)
+        columns.append(
+            [
+                " " * (width - cell_len(text)) + text if right else text + " " * (width - cell_len(text))
+                for text in texts
+            ]
+        )
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
