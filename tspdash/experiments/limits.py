@@ -37,6 +37,7 @@ class Limits:
     experiments_a_visitor: float = math.inf
     store_bytes: float = math.inf
     expiry_days: float = math.inf
+    cache_bytes: int | None = None  # for distances and neighbours, if not the cache's own default
     tick_seconds: float = 0.25
 
     def refusal(self, reason: str) -> str:
@@ -82,6 +83,7 @@ HOSTED = Limits(
     experiments_a_visitor=200,
     store_bytes=500 * MB,
     expiry_days=7,
+    cache_bytes=48 * MB,
     tick_seconds=1.0,
 )
 

@@ -9,6 +9,7 @@ class Saver:
         self.job, self.store = job, store
         self._saved = 0
         self._failing = False
+        self._given_up = False
 
     def recall(self) -> None:
         """Give the job the stored runs that it can reuse."""
@@ -20,7 +21,7 @@ class Saver:
 
     def save(self, last: bool) -> None:
         """Save the runs that are new. After a failure, wait for the job's end to try again."""
-        if self.store is None or self._saved == self.job.done or (self._failing and not last):
+        if self.store is None or self._given_up or self._saved == self.job.done or (self._failing and not last):
             return
         runs = self.job.arrivals(skip=self._saved)
         try:
@@ -31,6 +32,6 @@ class Saver:
         if self._failing:
             self.job.notify("store", None)
 
-    def report(self, error: StoreError) -> None:
-        self._failing = True
+    def report(self, error: StoreError, *, give_up: bool = False) -> None:
+        self._failing, self._given_up = True, self._given_up or give_up
         self.job.notify("store", f"These results are not all saved, so export what you want to keep. {error}")

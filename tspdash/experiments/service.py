@@ -1,0 +1,146 @@
+"""What a dashboard's server owns on behalf of all its visitors: the queue, their recent jobs and the store."""
+
+import math
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from tspdash.experiments.executors import Workers
+from tspdash.experiments.experiment import Experiment, Plan
+from tspdash.experiments.history import History, expire
+from tspdash.experiments.job import Job
+from tspdash.experiments.limits import Limits
+from tspdash.experiments.queue import Queue
+from tspdash.experiments.saver import Saver
+from tspdash.experiments.store import Store, StoreError
+
+RECENT_JOBS = 40  # ended jobs kept in memory for a reload; the store has the others
+RECENT_SECONDS = 1800
+
+
+class Seat(NamedTuple):
+    """Where a job is shown."""
+
+    owner: str
+    tab: str
+    page: str
+
+
+class Service:
+    def __init__(self, store: Store, limits: Limits, workers: Workers | None = None) -> None:
+        self.store, self.limits = store, limits
+        self.queue = Queue(workers or Workers(), store, limits)
+        self._lock = threading.Lock()
+        self._seats: dict[Seat, Job] = {}
+        self._tidied = -math.inf
+
+    def history(self, owner: str) -> History:
+        return History(self.store, owner)
+
+    def start(
+        self, seat: Seat, plan: Plan, *, fresh: bool = False, link: Any = None, settings: Mapping[str, Any] = {}
+    ) -> Job:
+        """Run a plan in place of the seat's present job, as an experiment of the visitor's history."""
+        self.limits.check_plan(plan)
+        if previous := self.job_at(seat):
+            if previous.active and previous.plan.signature == plan.signature and not fresh:
+                return previous
+            self.queue.stop(previous)
+        self.queue.check_room(seat.owner)
+        job, history = Job(plan, owner=seat.owner, link=link), self.history(seat.owner)
+        saver = Saver(job, self.store)
+        try:
+            job.record = None if fresh else self._carry_on(job, seat.page)
+            if job.record:
+                history.touch(job.record)
+            else:
+                job.record = history.add(Experiment(plan, (), origin=job.origin), seat.page, settings)
+        except StoreError as error:
+            saver.report(error, give_up=True)
+        self.queue.submit(job, fresh=fresh, saver=saver)
+        return self.seat(seat, job)
+
+    def recall(self, seat: Seat, plan: Plan, link: Any = None) -> Job | None:
+        """The visitor's job with this plan, or else a finished one if the store has every run. Nothing is computed."""
+        for job in (self.job_at(seat), *self.active_jobs(seat)):
+            if job and job.plan.signature == plan.signature:
+                return self.seat(seat, job)
+        present = self.job_at(seat)
+        with suppress(StoreError):
+            stored = self.store.finished_runs(plan)
+            if len(stored) == len(set(plan.recipes)) * len(plan.seeds) and not (present and present.active):
+                job = Job(plan, owner=seat.owner, link=link)
+                job.record = self._carry_on(job, seat.page)
+                for key, run in stored.items():
+                    job.receive(key, run)
+                job.close()
+                job.settled.set()
+                return self.seat(seat, job)
+        return None
+
+    def job_at(self, seat: Seat) -> Job | None:
+        return self._seats.get(seat)
+
+    def active_jobs(self, seat: Seat) -> list[Job]:
+        """The visitor's jobs under way on that page, in any tab, newest first."""
+        with self._lock:
+            seats = list(self._seats.items())[::-1]
+        return [job for other, job in seats if job.active and (other.owner, other.page) == (seat.owner, seat.page)]
+
+    def seat(self, seat: Seat, job: Job) -> Job:
+        self.unseat(seat)
+        with self._lock:
+            self._seats[seat] = job
+        self.tidy()
+        return job
+
+    def unseat(self, seat: Seat) -> None:
+        with self._lock:
+            self._seats.pop(seat, None)
+
+    def delete(self, owner: str, record: str) -> None:
+        """Delete an experiment from the store and from memory, stopping it if it is running."""
+        for job in self.queue.jobs:
+            if (job.owner, job.record) == (owner, record):
+                self.queue.stop(job)
+        self.history(owner).delete(record)
+        with self._lock:
+            self._seats = {seat: job for seat, job in self._seats.items() if (job.owner, job.record) != (owner, record)}
+
+    def tidy(self) -> None:
+        """Forget old jobs, and once a minute delete what has expired."""
+        now = time.monotonic()
+        with self._lock:
+            ended = sorted(((job.seen, seat) for seat, job in self._seats.items() if not job.active), reverse=True)
+            for rank, (seen, seat) in enumerate(ended):
+                if rank >= RECENT_JOBS or seen < now - RECENT_SECONDS:
+                    del self._seats[seat]
+        if self.limits.expiry_days < math.inf and now > self._tidied + 60:
+            self._tidied = now
+            with suppress(StoreError):  # a job or the History page will report it
+                expire(self.store)
+
+    def _carry_on(self, job: Job, page: str) -> str | None:
+        """If the visitor has run this plan before, give the job those runs, and return that experiment's id."""
+        history = self.history(job.owner)
+        entry = history.find(job.plan, page)
+        if entry is None:
+            return None
+        for position, run in history.open(entry.id).experiment.positioned():
+            if run.status == "finished" and job.plan.task(position).solver.code_version():
+                job.receive(job.plan.key(position), replace(run, reused=True))
+        return entry.id
+
+
+def shown(experiment: Experiment, link: Any = None) -> Job:
+    """A saved experiment as a job that has ended."""
+    job = Job(experiment.plan, link=link)
+    job.origin = experiment.origin
+    for position, run in experiment.positioned():
+        job.receive(experiment.plan.key(position), run)
+    job.close()
+    job.settled.set()
+    return job
