@@ -75,7 +75,7 @@ def percent(gap: float, *, up: bool = False) -> str:
 
 
 def length_text(length: float) -> str:
-    """A length to seven digits, or in full if it is whole."""
+    """A whole length in full, and any other to two decimals or, if it is small, to seven digits."""
     if not math.isfinite(length):
         return "forbidden leg" if length > 0 else "–"
-    return f"{length:,.0f}" if 1e6 <= length < 1e15 else f"{length:,.7g}"
+    return f"{length:,.2f}".removesuffix(".00") if 1e3 <= length < 1e15 else f"{length:.7g}"

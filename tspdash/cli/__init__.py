@@ -9,7 +9,7 @@ import typer
 
 import tspdash
 from tspdash.cli.compare import compare
-from tspdash.cli.options import BAD_INPUT, FAILED, say
+from tspdash.cli.options import BAD_INPUT, FAILED, Plugins, say
 from tspdash.cli.solve import solve
 from tspdash.errors import InputError
 
@@ -33,7 +33,9 @@ def _program(
 
 @commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def app(
-    context: typer.Context, port: Annotated[int | None, typer.Option(help="The port to listen on.")] = None
+    context: typer.Context,
+    port: Annotated[int | None, typer.Option(help="The port to listen on.")] = None,
+    plugin: Plugins = None,
 ) -> None:
     """Open the dashboard. Other options go to `streamlit run`."""
     from tspdash.ui.launch import launch
@@ -46,8 +48,10 @@ commands.command()(compare)
 
 
 @commands.command()
-def verify(file: Annotated[Path, typer.Argument(metavar="FILE.json", help="A saved experiment.")]) -> None:
-    """Replay each run of a saved experiment, and exit with 1 if a tour or a length differs."""
+def verify(
+    file: Annotated[Path, typer.Argument(metavar="FILE.json", help="A saved experiment.")], plugin: Plugins = None
+) -> None:
+    """Replay a saved experiment; exit with 1 if a run differs."""
     result = tspdash.verify(file, progress=True)
     say(*result.problems, *result.notes, result.summary, file=sys.stdout)
     raise typer.Exit(0 if result.ok else FAILED)

@@ -15,6 +15,7 @@ from tspdash.cli.options import (
     Evaluations,
     Json,
     Loader,
+    Plugins,
     Quiet,
     Target,
     finite,
@@ -56,6 +57,7 @@ def compare(
     table: Annotated[Path | None, Option(metavar="FILE", help="Save the leaderboard: .csv, .md or .tex.")] = None,
     json: Json = False,
     quiet: Quiet = False,
+    plugin: Plugins = None,
 ) -> None:
     """Race solvers on the same seeds and budget, and say who won. Ctrl-C keeps the runs so far."""
     from tspdash.api.comparing import DEFAULT_SOLVERS

@@ -6,12 +6,16 @@ import math
 import re
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import wraps
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
 from typing import Annotated, Any, TextIO
 
 from typer import Option
 
 import tspdash
+from tspdash.errors import InputError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 CITIES_HELP = "A file, a sample's name such as eil51, or kind:n[:seed] such as clustered:500:7."
@@ -23,6 +27,25 @@ Target = Annotated[float | None, Option(metavar="LENGTH", help="End a run once i
 Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on stdout.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
 
+
+def _import_plugins(files: list[Path] | None) -> None:
+    for file in files or ():
+        spec = spec_from_file_location(file.stem, file)
+        if not spec or not spec.loader or not file.is_file():
+            raise InputError(f"The plug-in {file} is not a Python file.")
+        if file.stem in sys.modules:
+            raise InputError(f"A module called {file.stem} is loaded already; give the plug-in {file} another name.")
+        module = sys.modules[file.stem] = module_from_spec(spec)
+        try:
+            with redirect_stdout(sys.stderr):
+                spec.loader.exec_module(module)
+        except Exception as error:
+            raise InputError(f"The plug-in {file} failed to load: {type(error).__name__}: {error}") from None
+
+
+Plugins = Annotated[
+    list[Path] | None, Option(metavar="FILE.py", callback=_import_plugins, help="Run this file to add its solvers.")
+]
 Loader = Callable[[str], "tspdash.Instance"]
 
 

@@ -16,6 +16,7 @@ from tspdash.cli.options import (
     Evaluations,
     Json,
     Loader,
+    Plugins,
     Quiet,
     Target,
     finite,
@@ -45,6 +46,7 @@ def solve(
     ] = None,
     json: Json = False,
     quiet: Quiet = False,
+    plugin: Plugins = None,
 ) -> None:
     """Find a short route. Ctrl-C keeps the best one so far."""
     from tspdash.api.files import check_writable
@@ -58,8 +60,9 @@ def solve(
         check_writable(output, cities)
     with redirect_stdout(sys.stderr), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The run failed")
-        budget = {"seconds": seconds, "evaluations": evaluations, "target": target}
-        run = tspdash.solve(instance, solver, seed=seed, progress=not quiet, **budget)
+        run = tspdash.solve(
+            instance, solver, seconds=seconds, evaluations=evaluations, target=target, seed=seed, progress=not quiet
+        )
         lower = tspdash.lower_bound(run, progress=not quiet) if bound and run.status == "finished" else None
     if run.status == "failed":
         say(f"The run failed: {run.error}")

@@ -54,10 +54,9 @@ def figure(traces: list[Spec], *, empty: str = "No run has finished yet", **layo
     return go.Figure({"data": traces, "layout": layout}, _validate=False)
 
 
-def axis_of(title: str, low: float | None = None, high: float | None = None, **more: Any) -> Spec:
-    """An axis that opens on low..high. Unlike a changing `range`, this leaves the user's zoom alone on a redraw."""
-    limits = {name: float(value) for name, value in (("minallowed", low), ("maxallowed", high)) if value is not None}
-    return {"title": {"text": title}, "autorangeoptions": limits, "automargin": True, "zeroline": False, **more}
+def axis_of(title: str, *view: float, **more: Any) -> Spec:
+    """An axis that opens on the `view` from low to high, or else on all the data."""
+    return {"title": {"text": title}, **({"range": list(map(float, view))} if view else {}), **more}
 
 
 def log_axis(title: str, low: float, high: float) -> Spec:
@@ -67,7 +66,9 @@ def log_axis(title: str, low: float, high: float) -> Spec:
     steps = (1,) if decades > 2.5 else (1, 2, 5) if decades > 0.8 else range(1, 10)
     powers = range(int(np.floor(np.log10(low))), int(np.log10(high)) + 2)
     ticks = [float(f"{step}e{power}") for power in powers for step in steps]
-    return axis_of(title, low, high, type="log", tickvals=ticks, ticktext=[count_text(tick) for tick in ticks])
+    return axis_of(
+        title, *np.log10([low, high]), type="log", tickvals=ticks, ticktext=[count_text(tick) for tick in ticks]
+    )
 
 
 def stretched(gaps: Any) -> np.ndarray:

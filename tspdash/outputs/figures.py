@@ -58,7 +58,7 @@ def convergence(
     start = max(np.nanmax(drawn(curve.median)) for curve in shown.values())
     reach = max(5 * worst, 5.0) if gaps else max(2.2 * (worst - floor), 0.02 * floor)
     top = max(min(floor + reach, start), worst, floor * 1.001) or 1.0
-    enters = min(curve.x[max(np.argmax(curve.median <= top) - 1, 0)] for curve in shown.values())
+    enters = min(curve.x[max(int(np.argmax(curve.median <= top)) - 1, 0)] for curve in shown.values())
     ends = [curve.x[-1] for curve in shown.values()]
     margin = 0.05 * (top - floor)
     title = length_title("Best length so far", experiment)

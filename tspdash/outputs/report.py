@@ -96,6 +96,7 @@ def _study(finding: Finding, bounds: Bounds) -> Iterator[Block]:
 
 def _leaderboard(experiment: Experiment, bounds: Bounds, caption: str) -> Table:
     table, palette = tables.leaderboard_table(experiment, bounds), colours(len(experiment.plan.solvers))
+    table = table.rename(columns={"Evaluations/s": "Evals/s"})  # the page is narrow
     return Table(table, caption, [palette[entry] for entry in table.index])
 
 

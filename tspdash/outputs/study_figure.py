@@ -77,7 +77,7 @@ def _heatmap(finding: Finding, table: pd.DataFrame, title: str, hover: list[str]
     stars = (table["rank"] == 1).fillna(False).to_numpy(bool) & (table["rank"].max() > 1)
     figures = [percent(gap) if len(table) <= MOST_LABELLED else "" for gap in table["gap"]]
     texts = [f"{'★ ' * bool(star)}{text}".strip() for star, text in zip(stars, figures, strict=True)]
-    ticks = np.unique(np.sinh(np.linspace(*stretched([np.nanmin(gaps), np.nanmax(gaps)]), 5)) / 10)
+    ticks = np.unique(np.sinh(np.linspace(stretched(np.nanmin(gaps)), stretched(np.nanmax(gaps)), 5)) / 10)
     across, up = (np.argsort(np.argsort(_order(factor))) for factor in factors)
     rows, columns = np.argsort(up), np.argsort(across)
 

@@ -155,7 +155,7 @@ def table_file(table: pd.DataFrame, format: str) -> bytes:
 def numeric_columns(table: pd.DataFrame) -> list[bool]:
     """Which columns hold figures, and so are set flush right."""
     figure = re.compile(r"$|[-–∞<\d]|not reached|forbidden leg")
-    return [all(figure.match(str(cell)) for cell in column[:50]) for _, column in table.items()]
+    return [all(figure.match(str(cell)) for cell in column.iloc[:50].dropna()) for _, column in table.items()]
 
 
 def _markdown(rows: list[list[str]], numeric: list[bool]) -> str:

@@ -1,0 +1,177 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from tests.fakes import INF, Fake, cities, experiment_of, experiment_on
+from tspdash.analysis.labels import labels
+from tspdash.analysis.leaderboard import by_instance, leaderboard, pairwise
+from tspdash.analysis.reference import percent, reference
+from tspdash.analysis.results import best_runs, runs_table
+from tspdash.analysis.verdict import notes, verdict
+from tspdash.solvers import parse_spec
+
+TEN = np.arange(10.0)
+
+
+def bound(value, proven=False):
+    return SimpleNamespace(value=value, proven=proven)
+
+
+def test_figures_of_a_row():
+    lengths = [110, 104, 120, 108, 130]
+    row = leaderboard(experiment_of(lengths, optimum=100)).iloc[0]
+    assert (row["best"], row["median"], row["worst"], row["runs"]) == (104, 110, 130, 5)
+    assert (row["mean"], row["sd"]) == pytest.approx((np.mean(lengths), np.std(lengths, ddof=1)))
+    assert (row["gap"], row["best_gap"], row["gap_to"]) == (10, 4, "known optimum")
+    assert 4 <= row["gap_low"] < 10 < row["gap_high"] <= 30.001
+    assert (row["seconds_to_best"], row["evaluations_per_second"]) == (0.5, 100)
+
+
+def test_the_winner_comes_first_and_ties_share_a_rank():
+    experiment = experiment_of(120 + TEN, 120.5 + TEN, 100 + TEN, 150 + TEN)
+    board = leaderboard(experiment)
+    assert board.index.tolist() == [2, 0, 1, 3]
+    assert board["rank"].tolist() == [1, 2, 2, 4]
+    assert verdict(experiment).startswith("Fake (k=3) beats Fake (k=1) in 100% of pairs of runs")
+    assert pairwise(experiment)["differ"].tolist() == [True, True, True, False, True, True]
+
+
+def test_a_chain_of_near_ties_is_ranked_and_explained():
+    experiment = experiment_of(100 + TEN, 102.6 + TEN, 105.2 + TEN)
+    assert pairwise(experiment)["differ"].tolist() == [False, True, False]
+    assert leaderboard(experiment)["rank"].tolist() == [1, 1, 3]
+    assert verdict(experiment) == (
+        "These runs can't tell Fake (k=1) and Fake (k=2) apart; Fake (k=1) beats Fake (k=3) in 90% of pairs of runs."
+    )
+    assert any("can't tell Fake (k=2) from Fake (k=3)" in note for note in notes(experiment))
+
+
+def test_not_significant_is_not_called_equal():
+    experiment = experiment_of(100 + TEN, 100.5 + TEN)
+    assert verdict(experiment) == "These runs can't tell them apart."
+    assert any("does not mean equal" in note for note in notes(experiment))
+
+
+@pytest.mark.parametrize("runs", [1, 3])
+def test_too_few_runs(runs):
+    experiment = experiment_of(100 + TEN[:runs], 200 + TEN[:runs])
+    assert verdict(experiment).startswith("Too few runs")
+    assert leaderboard(experiment)["rank"].tolist() == [1, 1]
+
+
+def test_tied_runs_are_not_counted_as_wins():
+    assert "in 80% of pairs of runs (20% are ties)" in verdict(experiment_of([100] * 10, [100] * 2 + [101] * 8))
+
+
+def test_rounding_noise_decides_nothing():
+    experiment = experiment_of([0.1 + 0.2] * 20, [0.3] * 20, optimum=0.3)
+    assert verdict(experiment) == "These runs can't tell them apart: every run found the same length."
+    assert leaderboard(experiment)[["gap", "sd"]].to_numpy().tolist() == [[0, 0], [0, 0]]
+
+
+def test_stopped_and_failed_runs_are_shown_but_not_mixed_in():
+    experiment = experiment_of(
+        [100, 102, ("stopped", 500)], [("failed", "ZeroDivisionError: x")] * 3, [("stopped", 90)]
+    )
+    board = leaderboard(experiment)
+    assert board[["runs", "stopped", "failed"]].to_numpy().tolist() == [[2, 1, 0], [0, 0, 3], [0, 1, 0]]
+    assert (board["median"][0], board["worst"][0], board["best_unfinished"][2]) == (101, 102, 90)
+    assert board["rank"].isna().tolist() == [False, True, True]
+    text = " ".join(notes(experiment))
+    assert "2 unfinished runs" in text
+    assert "3 failed runs of Fake (k=2): ZeroDivisionError: x." in text
+    assert len(runs_table(experiment)) == 7
+    assert [run and run.length for run in best_runs(experiment)] == [100, None, 90]
+
+
+def test_cut_short_and_reused_runs_are_noted():
+    experiment = experiment_of([100, 101])
+    marked = replace(experiment, runs=tuple(replace(run, cut_short=True, reused=True) for run in experiment.runs))
+    assert len(notes(experiment)) == 1
+    assert "cut short 2 runs" in notes(marked)[1]
+    assert "Reused 2 of 2 runs" in notes(marked)[2]
+
+
+def test_a_forbidden_route_loses_to_any_length():
+    board = leaderboard(experiment_of([90] + [INF] * 9, 1e6 + TEN))
+    assert board.index.tolist() == [1, 0]
+    assert board["rank"].tolist() == [1, 2]
+    assert board["forbidden"].tolist() == [0, 9]
+
+
+def test_one_spec_twice_gives_two_rows():
+    board = leaderboard(experiment_of(100 + TEN, 100 + TEN, solvers=[Fake()] * 2))
+    assert board[["label", "rank", "runs"]].to_numpy().tolist() == [["Fake #1", 1, 10], ["Fake #2", 1, 10]]
+
+
+@pytest.mark.parametrize(
+    ("optimum", "lower", "length", "words"),
+    [
+        (100, None, 100, "optimal"),
+        (100, bound(90), 101, "1.00% above optimal"),
+        (100, None, 100.0001, "0.0001% above optimal"),
+        (None, None, 100, "the best tour found"),
+        (None, bound(100), 100.801, "at most 0.81% above optimal"),
+        (None, bound(100, proven=True), 100, "proven optimal"),
+        (None, bound(100, proven=True), 102, "2.00% above optimal"),
+        (None, bound(100), 100, "proven optimal"),
+        (None, bound(0), 100, "the best tour found"),
+        (105, None, 100, "the best tour found"),
+        (100, None, INF, "uses a forbidden leg"),
+    ],
+)
+def test_optimal_is_said_only_when_known(optimum, lower, length, words):
+    assert reference(cities(optimum=optimum), length, lower).describe(length) == words
+
+
+def test_only_a_true_zero_reads_as_zero():
+    assert [percent(gap) for gap in (0, 0.004, 1.234, 123.45)] == ["0%", "0.004%", "1.23%", "123.5%"]
+
+
+def test_a_bound_moves_gaps_and_never_ranks():
+    experiment = experiment_of(100 + TEN, 120 + TEN)
+    bounds = {experiment.plan.instances[0].digest: bound(95)}
+    with_bound, without = leaderboard(experiment, bounds), leaderboard(experiment)
+    assert (without["gap"][0], with_bound["gap"][0]) == pytest.approx((4.5, 10))
+    assert with_bound["rank"].equals(without["rank"])
+    assert "lower bound, 95, so a tour is at most" in notes(experiment, bounds)[0]
+    assert "the optimum is not known" in notes(experiment)[0]
+
+
+def test_several_instances_are_judged_by_gaps_not_lengths():
+    small = [[[100 * scale] * 3, [(110 + scale) * scale] * 3] for scale in range(1, 10)]
+    experiment = experiment_on([*small, [[1.01e9] * 3, [1e9] * 3]])
+    board = leaderboard(experiment)
+    assert not {"best", "median", "mean"} & set(board.columns)
+    assert board["gap"].tolist() == pytest.approx([0.1, 13.5])
+    assert board["mean_rank"].tolist() == pytest.approx([1.1, 1.9])
+    assert verdict(experiment) == "Fake (k=1) beats Fake (k=2) on 9 of 10 instances."
+    assert by_instance(experiment)["gap"].tolist()[-2:] == pytest.approx([1, 0])
+
+
+def test_many_runs_do_not_make_up_for_few_instances():
+    experiment = experiment_on([[100 + TEN, 200 + TEN]] * 5)
+    assert verdict(experiment).startswith("Too few instances")
+    assert leaderboard(experiment)["rank"].tolist() == [1, 1]
+
+
+def test_an_entry_gains_nothing_by_failing_on_a_hard_instance():
+    table = [[[101], [102]], [[("failed", "too big")], [150]]]
+    experiment = experiment_on(table, [cities(0, 100), cities(1, 100)])
+    assert leaderboard(experiment)["gap"].tolist() == pytest.approx([1, 2])
+    assert any("leave out 1 instance" in note for note in notes(experiment))
+
+
+def test_labels_say_what_differs():
+    specs = ["anneal", "anneal:textbook", "climb", "ants:textbook", "ants:textbook,rho=0.1", "ants"]
+    found = labels([parse_spec(spec) for spec in specs])
+    assert [label.partition(" (")[2] for label in found[:5]] == [
+        "tuned)",
+        "textbook)",
+        "",
+        "textbook, rho=0.5)",
+        "textbook, rho=0.1)",
+    ]
+    assert "hybrid" in found[5]

@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.fakes import INF, cities, experiment_of, experiment_on
+from tspdash.analysis.curves import curves
+from tspdash.analysis.results import quantiles
+from tspdash.analysis.targets import default_gap, time_to_target
+from tspdash.errors import InputError
+
+
+@given(st.lists(st.floats(0, 1e6), min_size=1, max_size=20))
+def test_quantiles_are_numpys(values):
+    assert quantiles(np.array(values), [0.25, 0.5, 0.75]) == pytest.approx(np.quantile(values, [0.25, 0.5, 0.75]))
+
+
+def test_quantiles_of_forbidden_routes():
+    assert quantiles(np.array([1, 2, 3, INF, INF]), [0.5, 0.6, 1]).tolist() == [3, INF, INF]
+
+
+@pytest.mark.parametrize(("axis", "column"), [("seconds", 1), ("evaluations", 2)])
+def test_curves_match_a_slow_reading_of_the_traces(axis, column):
+    rng, experiment = np.random.default_rng(0), experiment_of([100] * 5)
+    traces = [
+        np.cumsum(rng.uniform(1, 9, (rows, 4)) * [1, 1, 1, -1], axis=0) + np.array([0, 0, 0, 200])
+        for rows in (1, 3, 8, 9, 5)
+    ]
+    runs = tuple(replace(run, trace=trace) for run, trace in zip(experiment.runs, traces, strict=True))
+    (curve,) = curves(replace(experiment, runs=runs), axis)
+    for place, x in enumerate(curve.x):
+        best = sorted(min((row[3] for row in trace if row[column] <= x), default=INF) for trace in traces)
+        assert [curve.low[place], curve.median[place], curve.high[place]] == best[1:4]
+    assert curve.x[-1] == max(trace[-1, column] for trace in traces)
+
+
+def test_a_curve_uses_unfinished_runs_only_until_one_has_finished():
+    done, live, none = curves(experiment_of([100, ("running", 900)], [("running", 300)], []), "seconds")
+    assert (done.median[-1], done.finished) == (100, True)
+    assert (live.median[-1], live.finished) == (300, False)
+    assert none is None
+
+
+def test_curves_pool_gaps_over_instances():
+    experiment = experiment_on([[[110]], [[1300]]], [cities(0, 100), cities(1, 1000)])
+    assert curves(experiment, "seconds", gaps=True)[0].median[-1] == pytest.approx(20)
+
+
+def test_expected_time_counts_the_runs_that_miss():
+    experiment = experiment_of([101, 102, 110, 120, ("stopped", 100)], [150, INF], optimum=100)
+    times = time_to_target(experiment, 2)
+    assert times[["runs", "reached"]].to_numpy().tolist() == [[4, 2], [2, 0]]
+    assert times["expected_seconds"].tolist() == [(0.5 + 0.5 + 1 + 1) / 2, INF]
+    assert times["expected_evaluations"][0] == 150
+    with pytest.raises(InputError, match="target gap"):
+        time_to_target(experiment, -1)
+
+
+def test_the_default_target_is_round_and_within_reach():
+    assert default_gap(experiment_of([100.1], [101.3], [140], optimum=100)) == 2

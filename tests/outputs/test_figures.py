@@ -1,0 +1,91 @@
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+from tests.fakes import AWKWARD, Fake, cities, experiment_of, experiment_on
+from tspdash.analysis.findings import Finding
+from tspdash.analysis.study import Study
+from tspdash.outputs import figures
+from tspdash.outputs.palette import colours
+from tspdash.outputs.study_figure import study_figure
+
+
+def valid(figure):
+    """Figures are built unchecked, for speed."""
+    return go.Figure(figure.to_dict() | {"layout": {**figure.to_dict()["layout"], "template": None}})
+
+
+def lines(figure):
+    return [trace for trace in figure.data if trace.showlegend is not False]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("case", AWKWARD)
+def test_every_figure_is_valid_on_awkward_results(case):
+    experiment = AWKWARD[case]()
+    drawn = [
+        view(experiment) for view in (figures.convergence, figures.distribution, figures.ecdf, figures.gap_by_size)
+    ]
+    for figure in (*drawn, figures.convergence(experiment, "evaluations", scale="gap")):
+        layout = valid(figure).layout
+        assert figure.data or layout.annotations[0].text.startswith("No ")
+        for view in filter(None, (layout.xaxis.range, layout.yaxis.range)):
+            assert np.isfinite(view).all()
+            assert view[0] != view[1]
+
+
+def test_convergence_opens_on_the_end_of_the_race_with_the_optimum_marked():
+    figure = figures.convergence(experiment_of([101, 102, 103], [104, 105, 109], optimum=100))
+    assert [(line.y[0], line.y[-1]) for line in lines(figure)] == [(204, 102), (210, 105)]
+    assert [line.line.color for line in lines(figure)] == colours(2)
+    low, high = figure.layout.yaxis.range
+    assert 98 < low < 100
+    assert 107 < high < 125
+    assert figure.layout.shapes[0].y0 == 100
+    assert figure.layout.annotations[0].text == "Known optimum 100"
+
+
+def test_no_optimum_is_marked_where_none_is_known():
+    for view in (figures.convergence, figures.distribution, figures.ecdf, figures.gap_by_size):
+        assert "optim" not in view(experiment_of([101, 102], [104, 105])).to_json().lower()
+
+
+def test_an_entry_keeps_its_colour_when_others_are_left_out():
+    (line,) = lines(figures.convergence(experiment_of([101], [102], [103]), only=[2]))
+    assert (line.name, line.line.color) == ("Fake (k=3)", colours(3)[2])
+
+
+def test_ecdf_rises_to_the_share_that_reach_the_target():
+    (line,) = figures.ecdf(experiment_of([101, 102, 110, 120], optimum=100), gap=5).data
+    assert list(zip(line.x[1:], line.y[1:], strict=True)) == [(0.5, 0.25), (0.5, 0.5), (1, 0.5)]
+
+
+def test_gap_by_size_shows_names_as_text():
+    experiment = experiment_on([[[120]], [[110]]], [cities(9, 100, "<b>big</b>"), cities(0, 100)])
+    (line,) = figures.gap_by_size(experiment).data
+    assert (list(line.x), list(line.customdata)) == ([5, 14], pytest.approx([10, 20]))
+    assert line.text[1] == "&lt;b&gt;big&lt;/b&gt;"
+
+
+def finding(vary):
+    study = Study.of(Fake(), vary)
+    samples = [100 + 10 * solver.k + solver.j + np.linspace(-0.1, 0.1, 9) for solver in study.solvers]
+    return Finding(study, experiment_of(*samples, optimum=100, solvers=study.solvers))
+
+
+def test_one_factor_is_a_line_with_intervals():
+    figure = study_figure(finding("k=3,1,2"))
+    (line,) = figure.data
+    assert (list(line.x), list(line.y)) == ([1, 2, 3], pytest.approx([10, 20, 30]))
+    assert (line.error_y.array > 0).all()
+    valid(figure)
+
+
+def test_two_factors_are_a_heatmap_with_each_cell_in_its_place():
+    figure = valid(study_figure(finding(["k=2,3,1", "j=5,0"])))
+    assert [list(row) for row in figure.data[0].text] == [["★ 10.0%", "20.0%", "30.0%"], ["15.0%", "25.0%", "35.0%"]]
+    across = figure.layout.xaxis
+    assert (across.title.text, dict(zip(across.tickvals, across.ticktext, strict=True))) == (
+        "k",
+        {0: "1", 1: "2", 2: "3"},
+    )

@@ -1,0 +1,102 @@
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+import tspdash
+from tspdash import InputError, api
+
+QUICK = {"runs": 5, "evaluations": 2000}
+
+
+def test_the_package_exports_the_whole_api():
+    assert tspdash.__all__ == api.__all__
+    assert all(getattr(tspdash, name) is getattr(api, name) for name in api.__all__)
+
+
+def test_solving_loads_no_slow_library():
+    script = "import sys, tspdash.cli\ntry: tspdash.cli.main()\nfinally: print(*sys.modules)"
+    command = [sys.executable, "-c", script, "solve", "eil51", "--seconds", "0.01"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "tspdash.solvers.spec" in done.stdout.split()
+    assert not {"streamlit", "pandas", "plotly", "scipy.stats", "pyarrow"} & set(done.stdout.split())
+
+
+def test_solve_takes_a_frame_an_array_a_path_or_a_name(tmp_path):
+    square = pd.DataFrame({"name": list("abcd"), "x": [0, 1, 1, 0], "y": [0, 1, 0, 1]})
+    square.to_csv(tmp_path / "square.csv", index=False)
+    for cities in (square, square[["x", "y"]].to_numpy(), tmp_path / "square.csv", str(tmp_path / "square.csv")):
+        assert tspdash.solve(cities, "anneal", seconds=0.005).length == 4
+    assert tspdash.solve(square, start="c", end=3, seconds=0.005).tour[[0, -1]].tolist() == [2, 3]
+    assert tspdash.load("uniform:9:4").digest == tspdash.generate("uniform", 9, seed=4).digest
+
+
+def test_only_the_route_finder_falls_back_on_the_inputs_own_order():
+    cities = tspdash.generate("uniform", 300)
+    ordered = cities.coords[tspdash.solve(cities, seconds=0.1).tour]
+    own = tspdash.load(ordered).length(np.arange(300))
+    assert tspdash.solve(ordered, evaluations=1).length == own
+    assert tspdash.solve(ordered, "lk", evaluations=1).length > own
+
+
+def test_ctrl_c_returns_the_best_tour_so_far(monkeypatch):
+    def interrupted(*arguments, **options):
+        signal.raise_signal(signal.SIGINT)
+        return run_solver(*arguments, **options)
+
+    run_solver, usual = api.solving.run_solver, signal.getsignal(signal.SIGINT)
+    monkeypatch.setattr(api.solving, "run_solver", interrupted)
+    run = tspdash.solve("eil51", "anneal", seconds=60)
+    assert (run.status, sorted(run.tour)) == ("stopped", list(range(51)))
+    assert signal.getsignal(signal.SIGINT) is usual
+
+
+def test_a_comparison_has_tables_and_figures():
+    result = tspdash.compare("eil51", ["anneal", "climb:textbook"], **QUICK)
+    assert isinstance(result, tspdash.Experiment)
+    best = result.leaderboard().set_index("solver")["best"]
+    for solver in result.plan.solvers:
+        assert best[solver.spec] == min(run.instance.length(run.tour) for run in result.runs_of(solver))
+    for figure in (result.convergence(), result.distribution(), result.ecdf(), result.gap_by_size()):
+        assert isinstance(figure, go.Figure)
+        assert figure.data
+    assert [len(table) for table in (result.pairwise(), result.runs_table(), result.time_to_target(5))] == [1, 10, 2]
+    assert result.verdict() in str(result)
+
+
+def test_a_list_is_several_instances_unless_it_is_rows_of_numbers():
+    points = np.random.default_rng(0).random((6, 2))
+    assert len(tspdash.compare(points.tolist(), "climb", **QUICK).plan.instances) == 1
+    result = tspdash.compare([points, "eil51"], "climb", **QUICK)
+    assert [instance.n for instance in result.plan.instances] == [6, 51]
+    assert result.on("eil51").leaderboard()["best"][0] >= 426
+
+
+def test_the_default_budget():
+    assert tspdash.compare("uniform:5", "climb:textbook", runs=1).plan.budget == tspdash.Budget()
+    assert tspdash.compare("uniform:5", ["climb:textbook", "lk"], runs=1).plan.budget == tspdash.Budget(0.2)
+
+
+def test_a_bound_turns_best_found_into_a_guarantee():
+    assert tspdash.compare("uniform:12", "lk", **QUICK).leaderboard()["gap_to"][0] == "best tour found"
+    assert tspdash.compare("uniform:12", "lk", bound=True, **QUICK).leaderboard()["gap_to"][0] == "proven optimum"
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: tspdash.load("eil51", colums="x"), "no option 'colums'"),
+        (lambda: tspdash.solve("eil51", 7), "A solver is a spec"),
+        (lambda: tspdash.compare("eil51", []), "at least one solver"),
+        (lambda: tspdash.compare([], "lk"), "at least one set of cities"),
+        (lambda: tspdash.compare("eil51", ["lk", "climb"], vary={"rho": [0.1, 0.2]}), "None of the solvers"),
+        (lambda: tspdash.open_experiment("nothing.json"), "Can't read nothing.json"),
+    ],
+)
+def test_bad_calls_name_the_cause(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call()
