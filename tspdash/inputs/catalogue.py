@@ -6,7 +6,9 @@ from functools import cache
 
 import numpy as np
 
+from tspdash.errors import InputError
 from tspdash.instance import Instance
+from tspdash.metrics import METRICS
 from tspdash.paths import DATA
 
 
@@ -55,6 +57,20 @@ def with_known_optimum(instance: Instance) -> Instance:
     """The instance with its optimum, if its numbers and metric are exactly those of a solved one."""
     optimum = _optima().get(instance.digest)
     return instance if optimum is None else replace(instance, optimum=optimum)
+
+
+def with_metric(instance: Instance, metric: str | None) -> Instance:
+    """The same cities, measured another way."""
+    if metric in (None, instance.metric):
+        return instance
+    if instance.coords is None or metric not in METRICS:
+        raise InputError(
+            f"The metric {metric} does not apply to {instance.name}, which has {instance.metric} distances."
+        )
+    coords = METRICS[instance.metric].degrees(instance.coords)
+    if METRICS[metric].geographic and (abs(coords[:, :2]) > (180, 90)).any():
+        raise InputError(f"The coordinates of {instance.name} are not degrees, so the metric {metric} does not apply.")
+    return with_known_optimum(replace(instance, metric=metric, coords=coords, optimum=None))
 
 
 def template() -> bytes:

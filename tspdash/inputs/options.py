@@ -7,8 +7,10 @@ from typing import Any
 from tspdash.errors import InputError
 from tspdash.metrics import MATRIX_METRICS, METRICS
 
-LAYOUTS = ("cities", "matrix", "legs")
-ROLES = ("x", "y", "z", "lat", "lon", "point", "name", "from", "to", "distance")
+MAX_BYTES = 200 * 10**6
+# `legs` is a from/to list; the last two are such lists that say what a leg given in one direction means.
+LAYOUTS = ("cities", "matrix", "legs", "one-way", "two-way")
+ROLES = ("x", "y", "z", "lat", "lon", "name", "from", "to", "distance")
 
 
 class Question(InputError):
@@ -62,3 +64,8 @@ class ReadOptions:
             if role not in ROLES:
                 raise InputError(f"A column can't have the role {role!r}. Choose from {', '.join(ROLES)}.")
         return dict(columns)
+
+
+def check_size(size: int, what: str = "The file") -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{what} has {size / 1e6:,.1f} MB; the limit is {MAX_BYTES // 10**6} MB.")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tspdash.errors import InputError
+from tspdash.inputs.catalogue import with_metric
 from tspdash.instance import MAX_CITIES, MAX_MATRIX, Instance, check_city_count, check_matrix_size
 from tspdash.metrics import METRICS
 
@@ -108,10 +109,8 @@ def read_tsplib(lines: Iterable[str], name: str, metric: str | None = None) -> I
     columns = {"node": ids.tolist(), **dict(zip(headers, coords.T.tolist(), strict=False))}
     if METRICS[weights].geographic:
         coords = coords[:, ::-1]
-    if metric not in (None, weights):
-        coords = METRICS[weights].degrees(coords)
     names = None if np.array_equal(ids, np.arange(1, len(ids) + 1)) else [f"{node:.15g}" for node in ids]
-    return Instance(name, metric or weights, coords, names=names, columns=columns, notes=notes)
+    return with_metric(Instance(name, weights, coords, names=names, columns=columns, notes=notes), metric)
 
 
 def _parse(lines: Iterable[str]) -> tuple[dict[str, str], dict[str, _Section]]:

@@ -1,0 +1,55 @@
+"""DataFrames and arrays as tables, so that they are read by the same rules as files."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tspdash.errors import InputError
+from tspdash.inputs.numbers import Cell
+from tspdash.inputs.options import ReadOptions
+from tspdash.inputs.table import Row, Table
+from tspdash.inputs.workbook import plain_cell
+from tspdash.instance import MAX_MATRIX, check_city_count, check_matrix_size
+
+
+def frame_table(source: Any, options: ReadOptions) -> tuple[Table, ReadOptions]:
+    """The table, and the options with what the source itself says about its header. Rows count from 1."""
+    try:
+        frame = source if isinstance(source, pd.DataFrame) else pd.DataFrame(source, copy=False)
+    except (ValueError, TypeError):
+        raise InputError(
+            "Cities must be a path, a sample's name, kind:n, a DataFrame, or an array with a row for each city; "
+            f"this {type(source).__name__} is none of them."
+        ) from None
+    if min(frame.shape) > MAX_MATRIX + 2:
+        check_matrix_size(min(frame.shape))
+    labelled = not isinstance(frame.columns, pd.RangeIndex)
+    numeric = all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+    if not labelled and numeric:
+        check_city_count(len(frame))
+    index = frame.index
+    indexed = any(index.names) or index.dtype.kind not in "iu" or (labelled and set(index) == set(frame.columns))
+
+    def rows() -> Iterator[Row]:
+        if labelled:
+            yield Row(0, [str(index.name or "")] * indexed + list(map(str, frame.columns)))
+        step = max(1, 20_000 // max(1, frame.shape[1]))
+        for top in range(0, len(frame), step):
+            part = frame.iloc[top : top + step]
+            grid = part.to_numpy(object, copy=True)
+            grid[part.isna().to_numpy(bool)] = ""
+            for number, (label, cells) in enumerate(zip(part.index, grid.tolist(), strict=True), top + 1):
+                if not {float, int, str}.issuperset(map(type, cells)):
+                    cells = list(map(_cell, cells))
+                yield Row(number, [_cell(label), *cells] if indexed else cells or [""])
+
+    if options.header is None and (labelled or numeric):
+        options = replace(options, header=labelled)
+    return Table(rows), options
+
+
+def _cell(value: Any) -> Cell:
+    return plain_cell(value.item() if isinstance(value, np.number) else value)

@@ -1,0 +1,125 @@
+"""What a column's header means, in the main languages."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from tspdash.inputs.numbers import Cell, text_of
+
+
+def _words(text: str) -> list[str]:
+    """Lower case, without accents, split at punctuation, at camelCase and where the script changes."""
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=^[XY])(?=[A-Z][a-z])", " ", text)
+    text = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    text = unicodedata.normalize("NFC", text).translate(str.maketrans("łđøı", "ldoi"))
+    return re.findall(r"[a-z]+|\d+|[^\W\d_a-z]+", text)
+
+
+def _vocabulary(words: str) -> list[str]:
+    return ["".join(_words(word)) for word in words.split()]
+
+
+# Within a role, earlier words are the better sign.
+_ROLES = {
+    "lat": _vocabulary(
+        "latitude lat latitud latitudine latitudes lats lattitude latitute latitiude latt breitengrad breite "
+        "breedtegraad breedte breddegrad bredde breddgrad leveysaste szerokość šířka širina szélesség enlem lintang "
+        "широта πλάτος 纬度 维度 緯度 北纬 위도 vĩ अक्षांश ละติจูด العرض عرض רוחב gpslat geolat latdd"
+    ),
+    "lon": _vocabulary(
+        "longitude lon lng long longitud longitudine longitudes lons longtitude longitute logitude longitutde "
+        "längengrad laengengrad länge laenge lengtegraad lengte længdegrad lengdegrad lengde längdgrad pituusaste "
+        "długość délka dĺžka dužina hosszúság boylam bujur долгота довгота дължина μήκος 经度 經度 経度 东经 경도 kinh "
+        "देशांतर ลองจิจูด الطول طول אורך gpslon gpslng geolon londd"
+    ),
+    "x": _vocabulary("x х xcoord xcoordinate coordx xpos posx xs easting rechtswert ostwert abscisse 横坐标 east"),
+    "y": _vocabulary("y у ycoord ycoordinate coordy ypos posy ys northing hochwert nordwert ordonnée 纵坐标 north"),
+    "z": _vocabulary("z zcoord"),
+    "from": _vocabulary(
+        "from origin source src start von origen origem origine desde de da van départ od skąd откуда из от 起点 出发地 "
+        "出発地 출발지 i u"
+    ),
+    "to": _vocabulary(
+        "to destination dest target dst end nach ziel destino destinazione hasta para vers naar arrivée dokąd do куда "
+        "до 终点 目的地 到着地 도착지 a j v"
+    ),
+    "distance": _vocabulary(
+        "distance dist km miles meters metres entfernung distanz strecke distancia distanza afstand odległość "
+        "расстояние 距离 距離 거리 length cost kosten weight time duration minutes"
+    ),
+    "name": _vocabulary(
+        "name nom nombre nome naam navn namn nazwa název название имя 名称 名稱 名前 이름 city town place stop label "
+        "stadt ort ville ciudad cidade città stad plaats miasto město şehir kota город місто 城市 都市 地点 도시 "
+        "location site customer kunde client cliente store title address adresse dirección адрес 地址 住所"
+    ),
+    "id": _vocabulary("id index idx no nr num number node code codigo key ref hole 编号 序号 番号 номер unnamed"),
+}
+_POINTS = _vocabulary(
+    "coordinates coordinate coords coord koordinaten coordonnées coordenadas współrzędne координаты 坐标 座標 wkt "
+    "geometry geom gps geolocation location position point"
+)
+_JOINED = {
+    **dict.fromkeys(("latlon", "latlng", "latlong"), ("lat", "lon")),
+    **dict.fromkeys(("lonlat", "lnglat", "longlat", "经纬度"), ("lon", "lat")),
+    "xy": ("x", "y"),
+}
+_TOTALS = _vocabulary(
+    "total totals subtotal sum average mean summe gesamt insgesamt totale totaal somme suma razem итого всего 合计 总计 合計"
+)
+
+
+@lru_cache(maxsize=1024)
+def _ranks(header: str) -> dict[str, tuple[int, int]]:
+    """For each role that the header may have: where among its words, and which word of the vocabulary."""
+    words, ranks = _words(header), {}
+    for role, vocabulary in _ROLES.items():
+        for rank, known in enumerate(vocabulary):
+            # Chinese, Japanese, Korean and Thai put no spaces between words.
+            unspaced = known[0] >= "\u0e00"
+            places = [place for place, word in enumerate(words) if word == known or (unspaced and known in word)]
+            if places:
+                ranks[role] = (places[0], rank)
+                break
+    return ranks
+
+
+def columns_for(role: str, headers: list[Cell]) -> list[int]:
+    """The columns whose headers suggest the role, the likeliest first."""
+    found = {column: _ranks(text_of(header)[:80]).get(role) for column, header in enumerate(headers[:300])}
+    ranked = [(rank[1], not is_bare(headers[column]), column) for column, rank in found.items() if rank]
+    return [column for *_, column in sorted(ranked)]
+
+
+def is_bare(header: Cell) -> bool:
+    """Whether the header is one word, but for a unit in brackets."""
+    return len(_words(re.sub(r"[(\[].*", "", text_of(header)[:80]))) == 1
+
+
+def pair_roles(header: Cell) -> tuple[str, ...] | None:
+    """For a column with both coordinates: their roles in order, or () if the header doesn't give them."""
+    text = text_of(header)[:80]
+    words, ranks = _words(text), _ranks(text)
+    for roles in (("lat", "lon"), ("x", "y")):
+        if all(role in ranks for role in roles):
+            return tuple(sorted(roles, key=lambda role: ranks[role]))
+    joined = [_JOINED[word] for word in words if word in _JOINED]
+    return joined[0] if joined else () if set(words) & set(_POINTS) else None
+
+
+def names_coordinates(headers: list[Cell]) -> bool:
+    return any(
+        any(a != b for a in columns_for(first, headers) for b in columns_for(second, headers))
+        for first, second in (("lat", "lon"), ("x", "y"))
+    )
+
+
+def is_placeholder(header: Cell) -> bool:
+    """Whether a program made the header up, as with V1 or Column 2."""
+    return bool(
+        re.fullmatch(r"(?i)([a-z]|col|column|field|var|dim|coord|pos|unnamed:|spalte)?[ _.]?\d*", text_of(header))
+    )
+
+
+def is_total(cell: Cell) -> bool:
+    words = _words(text_of(cell)[:80])
+    return 0 < len(words) <= 3 and bool(set(words) & set(_TOTALS))

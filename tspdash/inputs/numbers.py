@@ -1,0 +1,197 @@
+"""Numbers as people write them: decimal commas, thousands marks, angles, and two coordinates in one cell."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tspdash.inputs.options import Question
+
+Cell = str | float
+
+_LOOKALIKES = str.maketrans("−–—‐‑º˚’‘′´”“″度分秒", "-----°°''''\"\"\"°'\"")
+_UNIT = re.compile(r"(?<=\d) ?(km|m|cm|mm|mi|miles|in|ft|min|mins|h|s|км|м|€)$")
+_PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '])(?:\d{2},)*\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
+_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234 may be a thousand or about one
+
+_DECIMAL = r"\d+(?:[.,]\d+)?"
+_SIDES = {"с.ш.": "N", "ю.ш.": "S", "в.д.": "E", "з.д.": "W", "北纬": "N", "南纬": "S", "东经": "E", "西经": "W"}
+_SIDES |= {"北緯": "N", "南緯": "S", "東経": "E", "西経": "W", "north": "N", "south": "S", "east": "E", "west": "W"}
+_SIDE = re.compile("|".join(re.escape(side).replace(r"\.", r"\.? ?") for side in _SIDES), re.I)
+_ANGLE = re.compile(
+    rf"(?P<before>[NSEWO])? ?(?P<sign>[-+])?(?P<degrees>{_DECIMAL})"
+    rf"(?: ?(?:°|deg|d|:| ) ?(?:(?P<minutes>{_DECIMAL})(?: ?['m: ] ?(?:(?P<seconds>{_DECIMAL}) ?(?:\"|''|(?-i:s))?)?)?)?)?"
+    r" ?(?P<after>[NSEWO])?",
+    re.I,
+)
+_WKT = re.compile(r"(?:SRID=\d+;)?POINT ?Z?M? ?\( ?(\S+) ([^\s)]+)[^)]*\)", re.I)
+_PAIRS = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        r"([^;/|]+?) ?[;/|] ?([^;/|]+)",
+        r"(.+?) ?, (.+)",
+        r"([^,]+),([^,]+)",
+        r"(\d.*[NSEW]) ?(\d.*[NSEW])",
+        r"([NSEW].*?) ([NSEW].*)",
+        r"(\S+[.,°]\S*) (\S+)",
+        r"(\S+) (\S+[.,°]\S*)",
+    )
+]
+
+
+def text_of(cell: Cell) -> str:
+    """A cell as a spreadsheet would show it."""
+    return cell.strip() if isinstance(cell, str) else repr(cell).removesuffix(".0")
+
+
+def _tidy(cell: str) -> str:
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell.translate(_LOOKALIKES)).replace("\u200e", "").replace("\u200b", "")
+    # Spreadsheets guard text with a leading apostrophe, or as ="text".
+    cell = " ".join(cell.split()).removeprefix("'")
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
+
+
+def is_number(cell: Cell) -> bool:
+    if not isinstance(cell, str):
+        return True
+    text = _UNIT.sub("", _tidy(cell[:100]))
+    return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How one table writes its numbers: whether 1.234 and 1,234 are decimals (None: unknown), and a unit after each."""
+
+    dot: bool | None = True
+    comma: bool | None = True
+    unit: str = ""
+
+    @classmethod
+    def of(cls, cells: Iterable[Cell], separator: str | None, decimal: str | None) -> "Notation":
+        """Learn it from some of the table's numbers."""
+        texts = [_tidy(cell) for cell in cells if isinstance(cell, str) and is_number(cell)]
+        units = Counter(found[0].strip() for found in map(_UNIT.search, texts) if found)
+        unit = next((unit for unit, count in units.items() if 2 * count > len(texts)), "")
+        if decimal:
+            return cls(decimal == ".", decimal == ",", unit)
+        decimals, groups, either, whole = set(), set(), set(), False
+        for text in (_UNIT.sub("", text) for text in texts):
+            if found := _EITHER.fullmatch(text):
+                either.add(found[1])
+            elif found := _GROUPED.fullmatch(text):
+                groups.add(found[1])
+                decimals.add(found[2])
+            else:
+                decimals.update(mark for mark in ".," if mark in text)
+                whole |= text.lstrip("-").isdigit() and 0 < abs(float(text)) < 1000
+        dot: bool | None = "." in decimals or "." not in groups
+        comma: bool | None = "," in decimals or "," not in groups
+        if "." not in decimals | groups and ("," in decimals or (separator == ";" and whole and "." in either)):
+            dot = None
+        if "," not in decimals | groups and (separator != ";" or "." in decimals):
+            comma = False if separator == "," and (whole or "." in decimals) else None
+        return cls(dot, comma, unit)
+
+    def number(self, cell: Cell) -> float:
+        """NaN if the cell is not a number."""
+        if not isinstance(cell, str):
+            return float(cell)
+        text = _tidy(cell).removesuffix(self.unit).rstrip()
+        if found := _EITHER.fullmatch(text):
+            decimal = self.dot if found[1] == "." else self.comma
+            if decimal is None:
+                raise Question(
+                    f"{text} could have a decimal mark or a thousands mark. Set the decimal option (--decimal).",
+                    {"The decimal mark is a point": {"decimal": "."}, "The decimal mark is a comma": {"decimal": ","}},
+                )
+            return float(text.replace(found[1], "." if decimal else ""))
+        if found := _GROUPED.fullmatch(text):
+            text = text.replace(found[1], "")
+        return float(text.replace(",", ".")) if _PLAIN.fullmatch(text) else math.nan
+
+    def plain(self, cells: Sequence[Cell]) -> np.ndarray | None:
+        """The quick way, for when every cell is an ordinary number."""
+        with suppress(ValueError):
+            if self.dot:
+                return np.fromiter(map(float, cells), float, len(cells))
+        with suppress(ValueError):
+            texts = "\0".join(map(str, cells))
+            if (self.comma or "," not in texts) and "." not in texts:
+                return np.fromiter(map(float, texts.replace(",", ".").split("\0")), float, len(cells))
+        return None
+
+
+class Angle(NamedTuple):
+    degrees: float  # south and west are negative; NaN if the cell is not an angle
+    side: str = ""  # N, S, E, W, or O, which is east in some languages and west in others
+
+
+def angle(cell: Cell) -> Angle:
+    """Decimal degrees, or degrees, minutes and seconds, with a sign or a hemisphere."""
+    text = _tidy(str(cell)[:100])
+    if is_number(text):
+        return Angle(Notation().number(text))
+    found = _ANGLE.fullmatch(text) or _ANGLE.fullmatch(_SIDE.sub(_side_letter, text))
+    if not found or (found["before"] and found["after"]):
+        return Angle(math.nan)
+    side = (found["before"] or found["after"] or "").upper()
+    parts = [float(part.replace(",", ".")) for part in found.group("degrees", "minutes", "seconds") if part]
+    negative = found["sign"] == "-"
+    if (
+        any(part > 60 for part in parts[1:])
+        or any(part % 1 for part in parts[:-1])
+        or (negative and side in ("N", "E"))
+    ):
+        return Angle(math.nan)
+    degrees = sum(part / 60**place for place, part in enumerate(parts))
+    return Angle(-degrees if negative or side in ("S", "W") else degrees, side)
+
+
+def _side_letter(found: re.Match[str]) -> str:
+    word = re.sub("[. ]", "", found[0].lower())
+    return next((letter for side, letter in _SIDES.items() if side.replace(".", "") == word), "?")
+
+
+def is_angle(cell: Cell) -> bool:
+    """Whether the cell can only be a latitude or a longitude. N12 and 12E are more often the names of things."""
+    text = str(cell)
+    if is_number(cell) or not re.search("[°º˚度]|[.,: ]\\d.*[^\\d\\s]|[^\\d\\s].*\\d[.,: ]\\d", text[:100]):
+        return False
+    degrees, side = angle(cell)
+    return math.isfinite(degrees) and (bool(side) or "°" in _tidy(text))
+
+
+def is_wkt(cell: Cell) -> bool:
+    return "POINT" in str(cell).upper()
+
+
+def pair(cell: Cell) -> tuple[str, str] | None:
+    """The two coordinates in a cell such as `48.1, 11.5` or `POINT (11.5 48.1)`, in the order written."""
+    text = _tidy(str(cell)[:200])
+    if found := _WKT.fullmatch(text):
+        return found[1], found[2]
+    bare = text.strip("()[] ")
+    if bare == text and is_number(text):
+        return None
+    for pattern in _PAIRS:
+        found = pattern.fullmatch(bare)
+        if found and all(_PLAIN.fullmatch(half) or is_angle(half) for half in found.groups()):
+            return found[1], found[2]
+    return None
+
+
+def coordinates_in(cell: Cell) -> int:
+    """How many coordinates the cell could hold: 0, 1 or 2."""
+    if is_number(cell):
+        return 1
+    if not any(map(str.isdigit, str(cell)[:40])):
+        return 0
+    return 1 if is_angle(cell) else 2 if pair(cell) else 0

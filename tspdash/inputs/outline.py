@@ -1,0 +1,233 @@
+"""What kind of table this is, and where its header and its body are."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from tspdash.inputs.headers import columns_for, names_coordinates, pair_roles
+from tspdash.inputs.numbers import Cell, coordinates_in, is_number, text_of
+from tspdash.inputs.options import Question, ReadOptions
+from tspdash.inputs.table import HEAD_ROWS, Row, Table
+
+# What people write in a matrix for "no way"; lower case.
+NO_LEG = {"inf", "+inf", "infinity", "∞", "x", "×", "-", "--", "–", "—", "/", "\\", "*", "m", "no", "forbidden"}
+BLANK = {"", "nan", "na", "n/a", "#n/a", "none", "null"}
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A table that has a row for each city, or for each leg."""
+
+    above: list[Row]  # titles, comments and counts
+    header: Row | None
+    body: list[Row]  # as much of it as is in the table's head
+
+    @property
+    def headers(self) -> list[Cell]:
+        return self.header.cells if self.header else []
+
+    @property
+    def top(self) -> int:
+        """The number of the last row before the body."""
+        return self.body[0].number - 1 if self.body else 2**62
+
+    def column(self, column: int) -> list[Cell]:
+        """The column's filled cells in the head of the body."""
+        cells = (row.cells[column] for row in self.body if column < len(row.cells) and not row.remark)
+        return [cell for cell in cells if text_of(cell)]
+
+    def holds(self, column: int) -> int:
+        """How many coordinates most of the column's cells hold."""
+        counts = Counter(map(coordinates_in, self.column(column)))
+        return max((1, 2, 0), key=lambda count: counts[count]) if counts else 0
+
+    @property
+    def width(self) -> int:
+        return min(300, max(len(cells) for cells in [self.headers, *(row.cells for row in self.body)]))
+
+    def title(self, column: int) -> str:
+        """How a message names the column."""
+        header = text_of(self.headers[column])[:40] if column < len(self.headers) else ""
+        return f"column {column + 1} ({header})" if header else f"column {column + 1}"
+
+    def find(self, column: str | int) -> int:
+        """The column with this header, or with this number from 1."""
+        wanted = str(column).strip()
+        for same in (str, str.casefold) if isinstance(column, str) else ():
+            found = [place for place, header in enumerate(self.headers) if same(text_of(header)) == same(wanted)]
+            # A number always counts columns, since programs write 0, 1, 2 as headers.
+            if found and not wanted.isdecimal():
+                return found[0]
+        if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= self.width:
+            return int(wanted) - 1
+        known = ", ".join(map(self.title, range(min(self.width, 12))))
+        raise Question(f"The table has no column {wanted!r}. It has {known}.")
+
+
+def find_outline(table: Table, options: ReadOptions) -> Outline:
+    head = table.head
+    if head and head[0].number == 0:
+        return Outline([], head[0], head[1:])  # a DataFrame's own header
+    first = next((index for index, row in enumerate(head) if _is_data(row)), len(head))
+    if options.header is not False:
+        for index in reversed(range(min(len(head), 40))):
+            header = _uncommented(head[index], table.separator)
+            below = head[index + 1 : index + 6]
+            if index <= first + 10 and _is_header(header, below) and not _repeats(head[index], head[:index]):
+                return Outline(head[:index], header, head[index + 1 :])
+    if first == len(head):
+        first = next((index for index, row in enumerate(head) if _is_leg(row)), min(1, len(head)))
+    # A damaged first city must not pass for a title or a header.
+    while 0 < first < len(head) and _resembles(head[first - 1], head[first]):
+        first -= 1
+    before = [index for index in range(first) if not head[index].remark and len(head[index].filled) > 1]
+    if options.header is not False and before and (options.header or _fits(head[before[-1]], head[first:])):
+        return Outline(head[: before[-1]], head[before[-1]], head[before[-1] + 1 :])
+    if first < len(head) and (options.header or (options.header is None and _numbers_columns(head[first:]))):
+        return Outline(head[:first], head[first], head[first + 1 :])
+    return Outline(head[:first], None, head[first:])
+
+
+def _is_data(row: Row) -> bool:
+    return not row.remark and sum(map(coordinates_in, row.cells[:300])) >= 2
+
+
+def _is_leg(row: Row) -> bool:
+    return not row.remark and len(row.filled) >= 3 and any(map(is_number, row.cells[:300]))
+
+
+def _uncommented(row: Row, separator: str | None) -> Row:
+    """numpy and gnuplot write the header as a comment."""
+    first = re.sub(r"^\s*(#|//|%)+\s*", "", str(row.cells[0]))
+    if not row.commented or (not first and separator != " "):
+        return row
+    return Row(row.number, [first, *row.cells[1:]] if first else row.cells[1:] or [""])
+
+
+def _is_header(row: Row, below: list[Row]) -> bool:
+    cells = row.cells[:300]
+    if sum(map(is_number, cells)) > max(0, len(cells) - 4):
+        return False
+    if names_coordinates(cells) or _names_legs(cells):
+        # A title such as "x and y of the holes" splits into more cells than its table has.
+        return not below or len(row.filled) <= max(len(other.cells) for other in below) or not row.commented
+    return not any(map(coordinates_in, cells)) and any(
+        pair_roles(cell) is not None and coordinates_in(other.cells[column]) == 2
+        for other in below
+        for column, cell in enumerate(cells[: len(other.cells)])
+    )
+
+
+def _repeats(row: Row, earlier: list[Row]) -> bool:
+    return any(row.filled == other.filled for other in earlier)
+
+
+def _names_legs(headers: list[Cell]) -> bool:
+    return len(headers) > 2 and any(a != b for a in columns_for("from", headers) for b in columns_for("to", headers))
+
+
+def _resembles(row: Row, data: Row) -> bool:
+    """Whether the row has a number where the data has one, and is more than a count."""
+    both = any(coordinates_in(a) and coordinates_in(b) for a, b in zip(row.cells[:300], data.cells, strict=False))
+    is_count = len(row.filled) == 1 and row.filled[0].isdecimal()
+    labelled = str(row.cells[0]).rstrip().endswith((":", "=")) or abs(len(row.cells) - len(data.cells)) > 1
+    return both and not (row.commented or is_count or labelled)
+
+
+def _fits(header: Row, body: list[Row]) -> bool:
+    return not any(map(is_number, header.filled)) and (not body or abs(len(header.cells) - len(body[0].cells)) <= 1)
+
+
+def _numbers_columns(rows: list[Row]) -> bool:
+    """pandas writes 0, 1 as the header of an array."""
+    first = rows[0]
+    if len(rows) < 3 or first.filled != ["0", "1"]:
+        return False
+    if len(first.filled) < len(rows[1].filled):
+        return True
+    if not any(text.isdecimal() for row in rows[1:] for text in row.filled):
+        raise Question(
+            f"Row {first.number} (0, 1) could be a header or a city. Set the header option (--header or --no-header).",
+            {"It is a header": {"header": True}, "It is a city": {"header": False}},
+        )
+    return False
+
+
+def find_layout(table: Table, options: ReadOptions) -> str:
+    if options.layout:
+        return options.layout
+    if roles := options.roles.keys() - {"name"}:
+        return "legs" if roles & {"from", "to", "distance"} else "cities"
+    rows = [row for row in table.head if not row.remark]
+    if _has_matching_labels(rows):
+        return "matrix"
+    if any(names_coordinates(row.cells) and len(row.cells) < 300 and not _is_data(row) for row in rows[:40]):
+        outline = find_outline(table, options)
+        return "legs" if _lists_legs(outline) and not _has_one_pair(outline) else "cities"
+    if _has_diagonal(rows):
+        return "matrix"
+    return "legs" if _lists_legs(find_outline(table, options)) else "cities"
+
+
+def _has_one_pair(outline: Outline) -> bool:
+    return len(columns_for("lat", outline.headers) or columns_for("x", outline.headers)) == 1
+
+
+def _has_matching_labels(rows: list[Row]) -> bool:
+    """Whether the rows below some row start with that row's own words."""
+    for index, header in enumerate(rows[:20]):
+        labels = {text.casefold() for text in header.filled if not is_number(text)}
+        body = [row for row in rows[index + 1 :] if row.filled]
+        if len(labels) < 2 or (len(body) > len(header.filled) + 5):
+            continue
+        starts = {next(filter(None, map(text_of, row.cells))).casefold() for row in body}
+        if len(starts & labels) >= max(2, 0.6 * len(body)):
+            return True
+    return False
+
+
+def _has_diagonal(rows: list[Row]) -> bool:
+    """Whether the numbers form a square or a triangle, rather than a few long columns."""
+    rows = [row for row in rows if any(map(is_number, row.cells[:3] + row.cells[-3:] + row.cells[3:HEAD_ROWS]))]
+    counts = [sum(map(is_number, row.cells[: 2 * HEAD_ROWS])) for row in rows]
+    if len(rows) < 2:
+        return False
+    steps = [b - a for a, b in zip(counts, counts[1:], strict=False)]
+    if len(steps) >= 2 and any(len(set(part)) == 1 and abs(part[0]) == 1 for part in (steps, steps[1:]) if part[1:]):
+        return True
+    width = max(len(row.cells) for row in rows)
+    if len(rows) < 3 or width < 3 or len(rows) > width + 3:
+        return False
+    if (max(counts) >= 5 and abs(len(rows) - max(counts)) <= 1) or max(counts) >= HEAD_ROWS - 20:
+        return True
+    for top in range(min(3, len(rows) - 2)):
+        for left in range(min(width - 2, 8)):
+            diagonal = [row.cells[left + place :][:1] for place, row in enumerate(rows[top:])]
+            marks = [_mark(cell[0]) for cell in diagonal if cell]
+            far = all(mark == marks[0] and mark >= 999 for mark in marks)
+            if len(marks) >= max(3, max(counts) - 1, len(rows) - 2) and (far or set(marks) in ({0}, {-1}, {math.inf})):
+                return True
+    return False
+
+
+def _mark(cell: Cell) -> float:
+    text = text_of(cell).lower()
+    try:
+        return math.inf if text in NO_LEG or text in BLANK else float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def _lists_legs(outline: Outline) -> bool:
+    if _names_legs(outline.headers):
+        return True
+    rows = [row.filled for row in outline.body if not row.remark and len(row.filled) == 3]
+    if len(rows) < max(3, 0.8 * len(outline.body)) or not outline.holds(outline.width - 1):
+        return False
+    starts, ends = ({row[side] for row in rows} for side in (0, 1))
+    if not any(map(is_number, starts | ends)):
+        return len(starts & ends) > 0
+    # Numbered cities look like coordinates, unless every pair of them is there.
+    n, pairs = len(starts | ends), {frozenset(row[:2]) for row in rows if row[0] != row[1]}
+    return all(map(str.isdecimal, starts | ends)) and n > 2 and len(pairs) == n * (n - 1) // 2

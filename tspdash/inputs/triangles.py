@@ -1,0 +1,60 @@
+"""From the numbers as they stand in a file, with NaN for blanks, to a full square."""
+
+import numpy as np
+
+
+def has_plain_diagonal(matrix: np.ndarray) -> bool:
+    """Whether the diagonal is all one mark, such as 0, -1 or 9999, or blank."""
+    diagonal = matrix.diagonal()
+    return len(np.unique(diagonal[np.isfinite(diagonal)])) <= 1
+
+
+def _is_diagonal(marks: np.ndarray, values: np.ndarray) -> bool:
+    """Whether a triangle's long edge is its diagonal, rather than distances that happen to be equal."""
+    return bool((marks == marks[0]).all() and (marks[0] <= 0 or marks[0] >= np.nanmax(values)))
+
+
+def squared(values: np.ndarray) -> np.ndarray | None:
+    """None if the numbers are neither a square nor a triangle. A triangle's other half is left blank."""
+    filled = ~np.isnan(values)
+    counts = filled.sum(axis=1)
+    rows = np.flatnonzero(counts)
+    k = len(rows)
+    if k > 1 and np.array_equal(counts[rows], np.arange(1, k + 1)):
+        lower, cells = True, np.tri(k, dtype=bool)
+    elif k > 1 and np.array_equal(counts[rows], np.arange(k, 0, -1)):
+        lower, cells = False, np.tri(k, dtype=bool).T
+    else:
+        return _padded(values)
+    # The triangle may lean either way, but its rows have no gaps.
+    starts = filled[rows].argmax(axis=1)
+    ends = values.shape[1] - filled[rows, ::-1].argmax(axis=1)
+    if (ends - starts != counts[rows]).any():
+        return _padded(values)
+    triangle = np.full((k, k), np.nan)
+    triangle[cells] = values[filled]
+    if len(values) == k and _is_diagonal(triangle.diagonal(), triangle):
+        return triangle
+    return np.pad(triangle, ((1, 0), (0, 1)) if lower else ((0, 1), (1, 0)), constant_values=np.nan)
+
+
+def _padded(values: np.ndarray) -> np.ndarray | None:
+    height, width = values.shape
+    if height == width + 1 and np.isnan(values[np.triu_indices(height, m=width)]).all():
+        return np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)  # a lower triangle's last column is empty
+    return values if height == width else None
+
+
+def mirrored(matrix: np.ndarray) -> bool:
+    """If one half says nothing (it is all blanks, dashes or zeros), fill it from the other."""
+    below = np.tri(len(matrix), k=-1, dtype=bool)
+    for half in (matrix, matrix.T):
+        given, other = half[below], half.T[below]
+        if _is_silent(other) and not _is_silent(given) and (len(given) > 1 or np.isnan(other[0])):
+            half.T[below] = given
+            return True
+    return False
+
+
+def _is_silent(half: np.ndarray) -> bool:
+    return bool(np.isnan(half).all() or (half == np.inf).all() or not half.any())
