@@ -1,7 +1,7 @@
 """The one run loop. It owns the budget, Stop, the trace and the final check."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -15,6 +15,7 @@ from tspdash.solvers import Solver, Step, resolved
 
 LEVELS = 256  # `spent()` moves in steps this coarse, so that a timed run can be recorded and replayed
 TRACE_ROWS = 400
+WARM_UP_SECONDS = 0.03
 TOLERANCE = 1e-6  # solvers add up scaled integers, or floats in another order
 
 
@@ -96,6 +97,12 @@ def run_solver(
     except Exception as error:
         message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         return replace(blank, status="failed", error=message, seconds=stopwatch.read())
+
+
+def warm_up(instance: Instance, solvers: Iterable[Solver]) -> None:
+    """Build the instance's distances, and compile or load the kernels that these solvers start with."""
+    for solver in solvers:
+        run_solver(instance, solver, 0, Budget(seconds=WARM_UP_SECONDS))
 
 
 def replay(run: Run) -> Iterator[Step]:

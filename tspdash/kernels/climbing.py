@@ -1,0 +1,80 @@
+"""Hill climbing: take improving moves until none is left."""
+
+import numpy as np
+
+from tspdash.kernels.distance import Distances, Neighbours
+from tspdash.kernels.jit import kernel, routine
+from tspdash.kernels.moves import (
+    INSERT,
+    THREE_OPT,
+    Move,
+    Neighbourhood,
+    extents,
+    make,
+    no_move,
+    partners,
+    propose,
+)
+from tspdash.kernels.queue import Queue, is_empty, pop, push_ends
+from tspdash.kernels.tour import Tour
+
+SCAN = np.dtype([("at", "i8"), ("stride", "i8"), ("idle", "i8"), ("city", "i8"), ("best", "i8"), ("best_at", "i8")])
+
+
+@routine
+def _best_move(d: Distances, near: Neighbours, tour: Tour, moves: Neighbourhood, pair: int) -> Move:
+    """The best move of one kind between one city and one partner, which `pair` numbers together."""
+    rest, kind = divmod(pair, len(moves.kinds))
+    t2, partner = divmod(rest, partners(near, moves))
+    kind, best = moves.kinds[kind], no_move()
+    ways, sizes = 8 if kind == THREE_OPT else 4 if kind == INSERT else 2, extents(near, moves, kind)
+    for way in range(ways):
+        for extent in range(sizes):
+            move = propose(d, near, tour, moves, kind, t2, partner, way, extent, np.int64(-1))
+            if move.change < best.change:
+                best = move
+    tour.state[0].evaluations += ways * sizes
+    return best
+
+
+@kernel
+def climb(
+    d: Distances,
+    near: Neighbours,
+    tour: Tour,
+    moves: Neighbourhood,
+    queue: Queue,
+    scan: np.ndarray,
+    dont_look: bool,
+    steepest: bool,
+    effort: int,
+) -> bool:
+    """Climb for about `effort` evaluations; return whether a local optimum was reached.
+
+    With don't-look bits a scan covers the moves of one city from the queue. Without, it covers all moves, in strides
+    that visit each once in a scattered order.
+    """
+    state, at = tour.state[0], scan[0]
+    size = partners(near, moves) * len(moves.kinds) * (1 if dont_look else len(tour.nodes))
+    until = state.evaluations + effort
+    while state.evaluations < until:
+        if at.idle < size:
+            pair = at.city * size + at.at
+            at.at += at.stride - (size if at.at + at.stride >= size else 0)
+            at.idle += 1
+        elif at.best < 0:
+            pair = at.best_at
+        elif dont_look and not is_empty(queue):
+            at.city, at.at, at.idle = pop(queue), 0, 0
+            continue
+        else:
+            return True
+        move = _best_move(d, near, tour, moves, pair)
+        if move.change < 0 and (not steepest or (at.best < 0 and pair == at.best_at)):
+            make(tour, move)
+            push_ends(queue, move)
+            state.length += move.change
+            at.best, at.idle = 0, size if dont_look else 0
+        elif move.change < at.best:
+            at.best, at.best_at = move.change, pair
+    return False

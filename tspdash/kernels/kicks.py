@@ -1,0 +1,81 @@
+"""Iterated local search: kick the tour with a local double bridge, repair it, and keep it if it is no longer."""
+
+from typing import Any
+
+import numpy as np
+
+from tspdash.kernels.descent import Descent, keep_or_undo, repair
+from tspdash.kernels.distance import LONGEST_TOUR, Distances, Neighbours, dist, leg_to_neighbour, neighbour
+from tspdash.kernels.jit import inline, kernel
+from tspdash.kernels.queue import push
+from tspdash.kernels.random import below, uniform
+from tspdash.kernels.tour import Tour, beside, flip, journal_has_room, steps_between
+
+
+@inline
+def _wander(near: Neighbours, random: np.ndarray, a: int, steps: int) -> Any:
+    for _ in range(steps):
+        a = neighbour(near, a, below(random, near.nodes.shape[1]))
+    return a
+
+
+@inline
+def _double_bridge(
+    d: Distances, near: Neighbours, tour: Tour, descent: Descent, random: np.ndarray, reach: int, tries: int
+) -> bool:
+    """Cut four legs near each other and put the three stretches between them in the opposite order."""
+    side = tour.state[0].forward
+    a, slack = np.int64(0), np.int64(-LONGEST_TOUR)
+    for _ in range(tries):
+        other = below(random, len(tour.nodes))
+        excess = dist(d, other, beside(tour, other, side)) - leg_to_neighbour(near, other, np.int64(0))
+        if excess > slack:
+            a, slack = other, excess
+    steps = 1 + below(random, reach)
+    b, c, e = _wander(near, random, a, steps), _wander(near, random, a, steps), _wander(near, random, a, steps)
+    if steps_between(tour, a, b, side) > steps_between(tour, a, c, side):
+        b, c = c, b
+    if steps_between(tour, a, c, side) > steps_between(tour, a, e, side):
+        c, e = e, c
+    if steps_between(tour, a, b, side) > steps_between(tour, a, c, side):
+        b, c = c, b
+    if a == b or b == c or c == e:
+        return False
+    a1, b1, c1, e1 = beside(tour, a, side), beside(tour, b, side), beside(tour, c, side), beside(tour, e, side)
+    change = dist(d, a, c1) + dist(d, e, b1) + dist(d, c, a1) + dist(d, b, e1)
+    change -= dist(d, a, a1) + dist(d, b, b1) + dist(d, c, c1) + dist(d, e, e1)
+    if change > LONGEST_TOUR:  # it would cut a fixed leg
+        return False
+    flip(tour, a, a1, e, e1)
+    flip(tour, a, e, c1, c)
+    flip(tour, e, c, b1, b)
+    flip(tour, c, b, a1, e1)
+    tour.state[0].length += change
+    for node in (a, a1, b, b1, c, c1, e, e1):
+        push(descent.queue, node)
+    return True
+
+
+@kernel
+def kick(
+    d: Distances,
+    near: Neighbours,
+    tour: Tour,
+    descent: Descent,
+    random: np.ndarray,
+    reach: int,
+    tries: int,
+    temperature: float,
+    effort: int,
+) -> int:
+    """Kick and repair for about `effort` evaluations; return the number of kicks."""
+    state = tour.state[0]
+    until, kicks = state.evaluations + effort, 0
+    while state.evaluations < until and journal_has_room(tour):
+        mark, length = state.flips, state.length
+        state.evaluations += 1
+        kicks += 1
+        if _double_bridge(d, near, tour, descent, random, reach, tries):
+            repair(d, near, tour, descent)
+            keep_or_undo(tour, mark, length, np.int64(-temperature * np.log(1.0 - uniform(random))))
+    return kicks

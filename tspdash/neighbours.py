@@ -1,0 +1,66 @@
+"""Which cities are worth joining: the nearest ones, and those that bridge gaps between clusters."""
+
+import numpy as np
+
+from tspdash.kernels.quadrants import quadrant_neighbours
+
+BRIDGES = 4
+BLOCK = 256  # rows of a matrix at a time, to stay in the processor's cache
+
+
+def spatial_order(points: np.ndarray) -> np.ndarray:
+    """The points in the order of a k-d tree's leaves, so that close cities are close in memory."""
+    from scipy.spatial import cKDTree
+
+    return cKDTree(points, leafsize=8).indices
+
+
+def nearest_points(points: np.ndarray, count: int, power: float) -> np.ndarray:
+    from scipy.spatial import cKDTree
+
+    # The tree can't split equal points, and would take quadratic time over a heap of them.
+    shaken = points + np.random.default_rng(0).normal(size=points.shape) * 1e-13 * (np.abs(points).max() or 1)
+    found = cKDTree(shaken).query(shaken, count + 1, p=power)[1]
+    return _without_self(found, np.arange(len(points)))
+
+
+def nearest_in_matrix(legs: np.ndarray, count: int) -> np.ndarray:
+    found = []
+    for rows, block in _blocks(legs):
+        # Equal legs go to the next cities in turn, so that ties don't make a few cities everyone's neighbours.
+        block *= 1 + 1e-13 * ((np.arange(len(legs)) - rows[:, None]) % len(legs))
+        found.append(np.argpartition(block, count - 1, axis=1)[:, :count])
+    return np.vstack(found)
+
+
+def bridges_between_points(positions: np.ndarray) -> np.ndarray:
+    return quadrant_neighbours(positions / (np.abs(positions).max() or 1))
+
+
+def bridges_in_matrix(legs: np.ndarray) -> np.ndarray:
+    """A matrix has no quadrants. Take the nearest city, rule out those within 60 degrees of it, and repeat."""
+    found = np.empty((len(legs), BRIDGES), np.int64)
+    for rows, block in _blocks(legs):
+        left = block.copy()
+        for bridge in range(BRIDGES):
+            picked = left.argmin(axis=1)
+            near = left[np.arange(len(rows)), picked][:, None]
+            found[rows, bridge] = np.where(np.isfinite(near[:, 0]), picked, rows)
+            across = legs[picked].astype(float)
+            with np.errstate(invalid="ignore"):
+                left[(across * across < near * near + block * (block - near) - 0.5) | (across == 0)] = np.inf
+    return found
+
+
+def _blocks(legs: np.ndarray):  # type: ignore[no-untyped-def]
+    for first in range(0, len(legs), BLOCK):
+        rows = np.arange(first, min(first + BLOCK, len(legs)))
+        block = legs[rows] + 1e-3
+        block[np.arange(len(rows)), rows] = np.inf
+        yield rows, block
+
+
+def _without_self(found: np.ndarray, cities: np.ndarray) -> np.ndarray:
+    own = found == cities[:, None]
+    own[~own.any(axis=1), -1] = True
+    return found[~own].reshape(len(found), -1)

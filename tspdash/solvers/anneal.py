@@ -1,0 +1,165 @@
+"""Simulated annealing."""
+
+import math
+from collections.abc import Iterator
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from tspdash.graph import graph_of
+from tspdash.instance import Instance
+from tspdash.kernels.annealing import QUANTILES, try_moves
+from tspdash.kernels.distance import tour_length
+from tspdash.solvers import neighbourhood as shared
+from tspdash.solvers.base import Internal, Rng, Solver, Spent, Step
+from tspdash.solvers.parameters import parameter
+from tspdash.solvers.walk import Start, Walk
+
+LEVELS = {"schedule": ["levels"]}
+BUDGET = {"schedule": ["budget"]}
+
+
+class Anneal(Solver):
+    """Simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983)."""
+
+    title = "Annealing"
+    presets = {"tuned": {}, "textbook": {**shared.TEXTBOOK, "schedule": "levels"}}
+    internals = (
+        Internal("temperature", "Temperature", "Temperature", log=True),
+        Internal("accepted", "Share of moves accepted", "Share of moves accepted"),
+    )
+    explanation = r"""
+Try a random move. Take it if it shortens the tour. If it lengthens the tour by $d$, take it anyway with probability
+
+$$e^{-d/T} \;\text{(metropolis)} \qquad \text{or} \qquad \frac{1}{1 + e^{d/T}} \;\text{(logistic)}.$$
+
+While the temperature $T$ is high the tour can climb out of any local optimum; as $T$ falls it settles.
+
+- **By levels:** try $k\,n$ moves on $n$ cities, then set $T \leftarrow c\,T$, from $T_0$ down to $T_1 = r\,T_0$.
+  At $T_0$, the spread in length among random tours is accepted with probability $p_0$.
+- **By budget:** $T$ falls geometrically from $T_0 = h\,\ell$ to $T_1 = f\,\ell$ as the budget is spent, where
+  $\ell$ is the mean leg of a greedy tour.
+"""
+
+    start: Start = shared.start_parameter("greedy")
+    moves: shared.Moves = shared.moves_parameter("reverse-insert-3opt")
+    segment: int = shared.segment_parameter(3)
+    neighbours: int = shared.neighbours_parameter(6)
+    acceptance: Literal["metropolis", "logistic"] = parameter("metropolis", "The rule for taking a worse tour.")
+    schedule: Literal["levels", "budget"] = parameter(
+        "budget", "Cool in fixed levels to an end of its own, or smoothly over the whole budget."
+    )
+    cooling: float = parameter(
+        0.98, "Share of the temperature kept at each level.", symbol="c", gt=0, lt=1, when=LEVELS
+    )
+    moves_per_city: int = parameter(
+        100, "Moves tried at each level, for each city.", symbol="k", ge=1, le=10**6, when=LEVELS
+    )
+    start_acceptance: float = parameter(
+        0.8,
+        "Chance of taking a large worsening at the start.",
+        symbol="p₀",
+        gt=0,
+        lt=1,
+        when={**LEVELS, "start_temperature": [None]},
+    )
+    end_ratio: float = parameter(
+        2e-6,
+        "The last temperature, as a share of the first.",
+        symbol="r",
+        gt=0,
+        lt=1,
+        when={**LEVELS, "end_temperature": [None]},
+    )
+    hot: float = parameter(
+        0.4,
+        "The first temperature, in mean legs.",
+        symbol="h",
+        gt=0,
+        le=1e6,
+        when={**BUDGET, "start_temperature": [None]},
+    )
+    cold: float = parameter(
+        0.03,
+        "The last temperature, in mean legs.",
+        symbol="f",
+        gt=0,
+        le=1e6,
+        when={**BUDGET, "end_temperature": [None]},
+    )
+    start_temperature: float | None = parameter(
+        None, "The first temperature, in the unit of the distances.", symbol="T₀", gt=0
+    )
+    end_temperature: float | None = parameter(
+        None, "The last temperature, in the unit of the distances.", symbol="T₁", gt=0
+    )
+
+    @model_validator(mode="after")
+    def _cools(self) -> Self:
+        estimated = self.schedule == "levels" and self.start_temperature is None
+        if estimated and self.acceptance == "logistic" and self.start_acceptance >= 0.5:
+            raise ValueError(
+                "the logistic rule takes a worse tour less than half the time, so set start_acceptance below 0.5"
+            )
+        if self.start_temperature and self.end_temperature and self.end_temperature > self.start_temperature:
+            raise ValueError("end_temperature must not be above start_temperature")
+        return self
+
+    @property
+    def ends(self) -> bool:
+        return self.schedule == "levels"
+
+    def search(self, instance: Instance, rng: Rng, spent: Spent) -> Iterator[Step]:
+        graph = graph_of(instance)
+        near, moves = shared.neighbourhood(graph, self.moves, self.segment, self.neighbours)
+        tolerances = np.maximum(self._tolerance((np.arange(QUANTILES) + 0.5) / QUANTILES), 0).astype(np.float32)
+        walk = Walk(graph, rng)
+        first, last = self._temperatures(walk)
+        yield walk.step()
+        # A reversal of a directed tour takes time in proportion to its length, and so does a flip of a long tour.
+        most = 200_000 // (1 + graph.n // (20 if graph.directed and not self.neighbours else 10_000))
+        for temperature, count in self._levels(first, last, graph.n) if self.ends else self._slope(first, last, spent):
+            while count > 0:
+                effort = min(walk.effort(most), count)
+                tried, accepted = try_moves(
+                    graph.d, near, walk.tour, moves, walk.random, tolerances, temperature, effort
+                )
+                count = count - tried if self.ends else 0
+                yield walk.step({"temperature": temperature / graph.scale, "accepted": accepted / tried})
+
+    def _tolerance(self, chance: np.ndarray | float) -> np.ndarray:
+        """The worsening that is taken with this chance at temperature 1."""
+        return -np.log(chance) if self.acceptance == "metropolis" else np.log(1 / chance - 1)
+
+    def _temperatures(self, walk: Walk) -> tuple[float, float]:
+        """The first and the last temperature. Leaves the walk at its start tour."""
+        graph = walk.graph
+        gauge = walk if self.start == "greedy" or self.ends else Walk(graph, walk.rng)
+        list(walk.restart(self.start))
+        if gauge is not walk:
+            list(gauge.restart("greedy"))
+        if self.start_temperature:
+            first = self.start_temperature * graph.scale
+        elif self.ends:
+            nodes = np.arange(len(graph.cities), dtype=np.uint32)
+            samples = range(walk.rng.integers(50, 100))
+            lengths = [tour_length(graph.d, graph.closed(walk.rng.permutation(nodes))) for _ in samples]
+            first = (max(lengths) - min(lengths)) / float(self._tolerance(self.start_acceptance))
+        else:
+            first = self.hot * gauge.mean_leg
+        first = min(max(first, 1e-9), 1e30)
+        if self.end_temperature:
+            last = self.end_temperature * graph.scale
+        else:
+            last = first * self.end_ratio if self.ends else self.cold * gauge.mean_leg
+        return first, min(max(last, 1e-300), first)
+
+    def _levels(self, first: float, last: float, n: int) -> Iterator[tuple[float, int]]:
+        for level in range(1 + int((math.log(last) - math.log(first)) / math.log(self.cooling))):
+            yield first * self.cooling**level, self.moves_per_city * n
+
+    @staticmethod
+    def _slope(first: float, last: float, spent: Spent) -> Iterator[tuple[float, int]]:
+        while True:
+            yield first * (last / first) ** spent(), 2**62

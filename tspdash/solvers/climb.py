@@ -1,0 +1,76 @@
+"""Hill climbing."""
+
+import math
+from collections.abc import Iterator
+from itertools import count
+from typing import Literal
+
+import numpy as np
+
+from tspdash.graph import graph_of
+from tspdash.instance import Instance
+from tspdash.kernels.climbing import SCAN, climb
+from tspdash.kernels.queue import queue_of
+from tspdash.solvers import neighbourhood as shared
+from tspdash.solvers.base import LENGTH_PANEL, Internal, Rng, Solver, Spent, Step
+from tspdash.solvers.parameters import parameter
+from tspdash.solvers.walk import ROUND, Start, Walk
+
+
+class Climb(Solver):
+    """Hill climbing with restarts."""
+
+    title = "Hill climbing"
+    presets = {"tuned": {}, "textbook": {**shared.TEXTBOOK, "dont_look": False, "restarts": 0}}
+    internals = (
+        Internal("local_optimum", "Latest local optimum", LENGTH_PANEL),
+        Internal("restarts", "Restarts", "Restarts"),
+    )
+    explanation = r"""
+Look at the moves from the current tour, and take one only if its change in length is $d < 0$: the **first** such move
+found, or the **steepest**, with the lowest $d$. When none is left the tour is a *local optimum*. It may still be far
+from the best, so the search keeps it, takes a new start tour and climbs again, up to $R$ times.
+
+With **don't-look bits**, a city whose moves all failed is passed over until one of its legs changes.
+"""
+
+    start: Start = shared.start_parameter("greedy")
+    moves: shared.Moves = shared.moves_parameter("reverse-insert")
+    segment: int = shared.segment_parameter(3)
+    neighbours: int = shared.neighbours_parameter(8)
+    improvement: Literal["first", "steepest"] = parameter("first", "Take the first improving move found, or the best.")
+    dont_look: bool = parameter(True, "Look only at cities whose legs have changed, one city at a time.")
+    restarts: int | None = parameter(
+        None, "Fresh starts after the first local optimum; auto goes on until the budget ends.", symbol="R", ge=0
+    )
+
+    @property
+    def ends(self) -> bool:
+        return self.restarts is not None
+
+    def search(self, instance: Instance, rng: Rng, spent: Spent) -> Iterator[Step]:
+        graph = graph_of(instance)
+        near, moves = shared.neighbourhood(graph, self.moves, self.segment, self.neighbours)
+        walk = Walk(graph, rng)
+        pairs = (graph.n - 1 if moves.anywhere else near.nodes.shape[1]) * len(moves.kinds)
+        most = ROUND // (1 + graph.n // (20 if graph.directed and moves.anywhere else 10_000))
+        steepest, internals = self.improvement == "steepest", {"restarts": 0.0}
+        for restarts in count() if self.restarts is None else range(self.restarts + 1):
+            for _ in walk.restart(self.start):
+                yield walk.step(internals)
+            internals = {**internals, "restarts": restarts}
+            yield walk.step(internals)
+            queue = queue_of(walk.shuffled(), graph.n)
+            scan = np.zeros(1, SCAN)
+            scan["stride"], scan["idle"] = (1, pairs) if self.dont_look else (_coprime(pairs * graph.n, rng), 0)
+            while not climb(graph.d, near, walk.tour, moves, queue, scan, self.dont_look, steepest, walk.effort(most)):
+                yield walk.step(internals)
+            internals = {**internals, "local_optimum": graph.length(walk.length)}
+            yield walk.step(internals)
+
+
+def _coprime(size: int, rng: Rng) -> int:
+    """A random stride that visits each of `size` places once."""
+    while math.gcd(stride := int(rng.integers(1, size)), size) != 1:
+        pass
+    return stride

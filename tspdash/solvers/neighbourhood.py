@@ -1,0 +1,49 @@
+"""The parameters that annealing and hill climbing share: where they start and which moves they make."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from tspdash.graph import Graph
+from tspdash.kernels.distance import Neighbours
+from tspdash.kernels.moves import INSERT, REVERSE, SWAP, THREE_OPT, Neighbourhood
+from tspdash.solvers.parameters import parameter
+
+Moves = Literal[
+    "swap",
+    "reverse",
+    "insert",
+    "3opt",
+    "swap-reverse",
+    "swap-insert",
+    "reverse-insert",
+    "reverse-3opt",
+    "swap-reverse-insert",
+    "reverse-insert-3opt",
+]
+KINDS = {"swap": SWAP, "reverse": REVERSE, "insert": INSERT, "3opt": THREE_OPT}
+THIRD_LEG_NEIGHBOURS = 6
+
+TEXTBOOK = {"start": "random", "moves": "swap-reverse-insert", "segment": 1, "neighbours": 0}
+
+
+def start_parameter(default: str) -> Any:
+    return parameter(default, "The first tour: a random order, nearest neighbour, or the shortest legs first.")
+
+
+def moves_parameter(default: str) -> Any:
+    return parameter(default, "Swap two cities, reverse a stretch (2-opt), insert elsewhere (Or-opt), change 3 legs.")
+
+
+def segment_parameter(default: int) -> Any:
+    when = {"moves": [moves for moves in Moves.__args__ if "insert" in moves]}  # type: ignore[attr-defined]
+    return parameter(default, "The most cities that one insert moves.", ge=1, le=10, when=when)
+
+
+def neighbours_parameter(default: int) -> Any:
+    return parameter(default, "A move joins a city to one of this many near ones; 0 allows any city.", ge=0, le=32)
+
+
+def neighbourhood(graph: Graph, moves: str, segment: int, neighbours: int) -> tuple[Neighbours, Neighbourhood]:
+    kinds = np.array([KINDS[name] for name in moves.split("-")])
+    return graph.candidates(neighbours or THIRD_LEG_NEIGHBOURS), Neighbourhood(kinds, segment, neighbours == 0)

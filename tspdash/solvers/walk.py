@@ -1,0 +1,154 @@
+"""What the built-in solvers share: a tour being worked on, the best one so far, and the size of a round."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from tspdash.graph import Graph
+from tspdash.kernels import construct
+from tspdash.kernels import tour as tours
+from tspdash.kernels.descent import Descent, descend, descent_from
+from tspdash.kernels.distance import UNREACHED, Neighbours, tour_length
+from tspdash.kernels.random import seeded
+from tspdash.solvers.base import Rng, Step
+
+Start = Literal["random", "nearest", "greedy"]
+Internals = Callable[[], Mapping[str, float]] | Mapping[str, float] | None
+
+GROWTH = 25  # a round is this share of the work so far: curves start smoothly and budgets are overshot by 4% at most
+ROUND = 100_000  # evaluations in a full round: a few milliseconds
+START_NEIGHBOURS = 8
+GREEDY_SKIPS = 0.05  # of the legs, so that seeds and restarts differ
+
+
+class Walk:
+    """A tour that kernels change in place. The best tour is kept as a place in its journal until that runs out."""
+
+    def __init__(self, graph: Graph, rng: Rng) -> None:
+        self.graph, self.rng, self.random = graph, rng, seeded(rng)
+        self.tour = tours.empty_tour(graph.n)
+        self.state = self.tour.state[0]
+        self.state["best"], self.state["best_at"] = UNREACHED, tours.SAVED
+        self._saved = np.empty(0, np.uint32)
+
+    @property
+    def length(self) -> int:
+        return int(self.state["length"])
+
+    @property
+    def best(self) -> int:
+        return int(self.state["best"])
+
+    @property
+    def evaluations(self) -> int:
+        return int(self.state["evaluations"])
+
+    @property
+    def mean_leg(self) -> float:
+        """Of the best tour so far, leaving out any forbidden legs."""
+        return self.best % self.graph.forbidden / self.graph.n
+
+    def effort(self, most: int = ROUND) -> int:
+        """Evaluations for the next round."""
+        return min(max(self.evaluations // GROWTH, 16), most)
+
+    def order(self) -> np.ndarray:
+        return _order_of(self.tour)
+
+    def best_order(self) -> np.ndarray:
+        if self.state["best_at"] == tours.SAVED:
+            return self._saved
+        if self.state["best_at"] == self.state["flips"]:
+            return self.order()
+        # Rewinding a copy means that looking at a run can't change its course.
+        copy = tours.Tour(*(array.copy() for array in self.tour))
+        tours.rewind(copy, int(self.state["best_at"]))
+        return _order_of(copy)
+
+    def offer(self, order: np.ndarray, length: int) -> None:
+        """Keep a tour made elsewhere if it is the best so far."""
+        if length < self.best:
+            self._saved, self.state["best"], self.state["best_at"] = order.copy(), length, tours.SAVED
+
+    def move_to(self, order: np.ndarray, evaluations: int = 1) -> None:
+        self._save_best()
+        tours.load(self.tour, order)
+        self.state["length"] = tour_length(self.graph.d, order)
+        self.state["evaluations"] += evaluations
+        self.offer(order, self.length)
+
+    def step(self, internals: Internals = None, **more: Any) -> Step:
+        """Report after a round."""
+        length, best, best_at, flips, evaluations = self.state.item()[:5]
+        if length < best:
+            best = self.state["best"] = length
+            self.state["best_at"] = flips
+        elif flips - best_at >= len(self.tour.journal) // 4 - tours.JOURNAL_MARGIN:
+            self._save_best()
+        measured = self.graph.length
+        fields = {"current": measured(length), "internals": internals, "walk": self._route, **more}
+        return Step(self._best_route, measured(best), evaluations, **fields)
+
+    def restart(self, start: Start) -> Iterator[None]:
+        """Move to a new start tour. Once there is a tour to report, this pauses between rounds of work."""
+        for _ in self._build(start):
+            if self.best < UNREACHED:
+                yield
+
+    def descend(self, near: Neighbours, depth: int) -> Iterator[Descent]:
+        """Local search from every node, pausing after each round."""
+        descent = descent_from(self.shuffled(), self.graph.n, depth)
+        done = False
+        while not done:
+            done = descend(self.graph.d, near, self.tour, descent, self.effort())
+            yield descent
+
+    def shuffled(self) -> np.ndarray:
+        """The nodes in random order, but in blocks that fit the processor's cache."""
+        n, block = self.graph.n, 1024
+        nodes = (np.arange(0, n, block)[:, None] + self.rng.permutation(min(n, block))).ravel()
+        return nodes[nodes < n]
+
+    def _build(self, start: Start) -> Iterator[None]:
+        graph, n = self.graph, len(self.graph.cities)
+        order = np.arange(n, dtype=np.uint32)
+        if start == "random":
+            self.rng.shuffle(order)
+        else:
+            fragments = construct.single_cities(n)
+            for first in range(0, len(self._short_legs) if start == "greedy" else 0, ROUND):
+                construct.match(
+                    fragments, self._short_legs[first : first + ROUND], graph.directed, self.random, GREEDY_SKIPS
+                )
+                yield
+            entrances = np.flatnonzero(fragments.free[:n])
+            order[0], placed = entrances[self.rng.integers(len(entrances))], 0
+            near = graph.nearest(START_NEIGHBOURS)
+            while (placed := construct.join(graph.d, near, fragments, order, placed, 2 * ROUND)) < n:
+                yield
+        self.move_to(graph.closed(order))
+
+    @cached_property
+    def _short_legs(self) -> np.ndarray:
+        n = len(self.graph.cities)
+        nodes, legs = (array[:n] for array in self.graph.nearest(START_NEIGHBOURS))
+        # Ties fall in random order, or a grid would give every seed the same tour.
+        ranks = np.argsort(legs.ravel() * (1 + 1e-9 * self.rng.random(legs.size)))
+        return np.column_stack([ranks // nodes.shape[1], nodes.ravel()[ranks]]).astype(np.uint32)
+
+    def _save_best(self) -> None:
+        self._saved, self.state["best_at"] = self.best_order(), tours.SAVED
+
+    def _route(self) -> np.ndarray:
+        return self.graph.route(self.order())
+
+    def _best_route(self) -> np.ndarray:
+        return self.graph.route(self.best_order())
+
+
+def _order_of(tour: tours.Tour) -> np.ndarray:
+    order = np.empty(len(tour.nodes), np.uint32)
+    tours.read(tour, order)
+    return order
