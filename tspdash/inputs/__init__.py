@@ -12,7 +12,19 @@ from tspdash.inputs.options import MAX_BYTES, Question, ReadOptions, check_size
 from tspdash.instance import Instance
 from tspdash.metrics import METRICS
 
-__all__ = ["KINDS", "Question", "ReadOptions", "Sample", "builtin", "generate", "load", "read", "samples", "template"]
+__all__ = [
+    "KINDS",
+    "Question",
+    "ReadOptions",
+    "Sample",
+    "builtin",
+    "generate",
+    "load",
+    "read",
+    "samples",
+    "template",
+    "with_metric",
+]
 
 
 def builtin(source: str) -> Instance:

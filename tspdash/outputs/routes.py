@@ -1,0 +1,192 @@
+"""A route as a file: the user's own table in visiting order, a track for a map, or a TSPLIB tour."""
+
+import io
+import json
+import math
+import re
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any, NamedTuple
+from xml.sax.saxutils import escape
+
+import numpy as np
+
+from tspdash.errors import InputError
+from tspdash.instance import Instance
+from tspdash.outputs.cells import csv_text, safe_cell
+
+FORBIDDEN = "forbidden"
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,10})(\.[0-9]{0,14}[1-9])?")  # text that a spreadsheet would show unchanged
+
+
+def route_table(instance: Instance, tour: Any) -> dict[str, list[Any]]:
+    """A row for each city, in visiting order. A leg leads to the next row, and a round trip's last leg leads home."""
+    tour = instance.arrange(tour)
+    legs = np.append(instance.legs(tour), [0.0] * instance.shape.open)
+    order = tour.tolist()
+    own = {title: [cells[city] for city in order] for title, cells in _own_columns(instance).items()}
+    unit = f"_{instance.unit}" if instance.unit else ""
+    titles = ["order", f"leg_to_next{unit}", f"running_total{unit}"]
+    while {title.casefold() for title in own} & set(titles):
+        titles = [f"new_{title}" for title in titles]
+    added = [list(range(1, instance.n + 1)), _lengths(legs), _lengths(legs.cumsum())]
+    first, *last = zip(titles, added, strict=True)
+    return dict([first, *own.items(), *last])
+
+
+def _own_columns(instance: Instance) -> dict[str, Any]:
+    if instance.columns:
+        return dict(instance.columns)
+    columns: dict[str, Any] = {"name": instance.labels}
+    if instance.geographic:
+        columns |= {"latitude": instance.positions[:, 1].tolist(), "longitude": instance.positions[:, 0].tolist()}
+    elif instance.coords is not None:
+        columns |= dict(zip("xyz", instance.coords.T.tolist(), strict=False))
+    return columns
+
+
+def _lengths(lengths: np.ndarray) -> list[float | str]:
+    return [float(f"{length:.12g}") if length < math.inf else FORBIDDEN for length in lengths.tolist()]
+
+
+def _csv(instance: Instance, tour: np.ndarray) -> bytes:
+    table = route_table(instance, tour)
+    columns = (
+        [int(c) if isinstance(c, float) and c.is_integer() and abs(c) < 1e15 else c for c in cells]
+        for cells in table.values()
+    )
+    text = csv_text([table, *zip(*columns, strict=True)])
+    # Excel takes a file for UTF-8 only if it starts with a byte order mark.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")
+
+
+def _xlsx(instance: Instance, tour: np.ndarray) -> bytes:
+    import xlsxwriter
+
+    file, table = io.BytesIO(), route_table(instance, tour)
+    with xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        sheet, bold = book.add_worksheet("Route"), book.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        # The prefix keeps a cell text even after someone edits it, without adding a character to it.
+        guarded = book.add_format({"quote_prefix": True})
+        for column, (title, cells) in enumerate(table.items()):
+            sheet.set_column(column, column, min(40, 2 + max(len(str(cell)) for cell in [title, *cells[:100]])))
+            sheet.write_string(0, column, title, bold)
+            numeric = all(
+                not isinstance(c, str) or c in ("", FORBIDDEN) or (_NUMBER.fullmatch(c) and len(c) < 17) for c in cells
+            )
+            for row, cell in enumerate(cells, 1):
+                if not isinstance(cell, str) or (numeric and cell not in ("", FORBIDDEN)):
+                    sheet.write_number(row, column, float(cell))
+                elif cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would pass it through as markup
+                    sheet.write_rich_string(row, column, cell[:1], cell[1:2], cell[2:])
+                elif cell:
+                    sheet.write_string(row, column, cell, None if safe_cell(cell) is cell else guarded)
+    return file.getvalue()
+
+
+def _visits(instance: Instance, tour: np.ndarray) -> list[int]:
+    return [*tour.tolist(), *([] if instance.shape.open else [int(tour[0])])]
+
+
+def _gpx(instance: Instance, tour: np.ndarray) -> bytes:
+    def named(text: str) -> str:
+        return f"<name>{escape(_NOT_XML.sub('', text))}</name>"
+
+    positions = instance.positions.tolist()
+    points = (
+        f'<rtept lat="{positions[city][1]:.8f}" lon="{(positions[city][0] + 180) % 360 - 180:.8f}">'
+        f"{named(instance.labels[city])}</rtept>"
+        for city in _visits(instance, tour)
+    )
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<gpx version="1.1" creator="tspdash" xmlns="http://www.topografix.com/GPX/1/1">',
+        f"<rte>{named(instance.name)}",
+        *points,
+        "</rte>",
+        "</gpx>\n",
+    ]
+    return "\n".join(lines).encode()
+
+
+def _geojson(instance: Instance, tour: np.ndarray) -> bytes:
+    def feature(kind: str, coordinates: Any, properties: dict[str, Any]) -> dict[str, Any]:
+        return {"type": "Feature", "geometry": {"type": kind, "coordinates": coordinates}, "properties": properties}
+
+    table, points = route_table(instance, tour), instance.positions[_visits(instance, tour)].tolist()
+    lines = _cut_at_antimeridian(points)
+    summary = {"name": instance.name, "length": instance.length(tour), "metric": instance.metric, "unit": instance.unit}
+    route = feature("MultiLineString", lines, summary) if lines[1:] else feature("LineString", points, summary)
+    stops = [
+        feature("Point", point, {"name": instance.labels[city], **dict(zip(table, cells, strict=True))})
+        for city, point, *cells in zip(tour.tolist(), points, *table.values(), strict=False)
+    ]
+    return json.dumps({"type": "FeatureCollection", "features": [route, *stops]}).encode()
+
+
+def _cut_at_antimeridian(points: list[list[float]]) -> list[list[list[float]]]:
+    """RFC 7946 asks for this; without it, maps draw such a leg the long way round."""
+    lines = [[points[0]]]
+    for lon, lat in points[1:]:
+        last_lon, last_lat = lines[-1][-1]
+        if abs(lon - last_lon) > 180:
+            edge = math.copysign(180, last_lon)
+            crossing = last_lat + (lat - last_lat) * (edge - last_lon) / (lon + 2 * edge - last_lon or 1)
+            lines[-1].append([edge, crossing])
+            lines.append([[-edge, crossing]])
+        lines[-1].append([lon, lat])
+    return lines
+
+
+def _tour(instance: Instance, tour: np.ndarray) -> bytes:
+    length = instance.length(tour)
+    comment = f"Length {length:.15g}" if length < math.inf else "Uses a forbidden leg"
+    # A TSPLIB file may list its nodes in any order.
+    numbered = instance.metric.isupper() and "node" in instance.columns
+    nodes = [instance.labels[city] if numbered else city + 1 for city in tour.tolist()]
+    head = [
+        f"NAME : {' '.join(instance.name.split())}.tour",
+        f"COMMENT : {comment}{', an open path' * instance.shape.open}",
+        "TYPE : TOUR",
+        f"DIMENSION : {instance.n}",
+    ]
+    return "\n".join(map(str, [*head, "TOUR_SECTION", *nodes, -1, "EOF\n"])).encode(errors="replace")
+
+
+class RouteFormat(NamedTuple):
+    title: str
+    mime: str
+    write: Callable[[Instance, np.ndarray], bytes]
+    geographic: bool = False  # only for latitude and longitude
+
+
+ROUTE_FORMATS = {
+    "csv": RouteFormat("CSV", "text/csv", _csv),
+    "xlsx": RouteFormat("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _xlsx),
+    "gpx": RouteFormat("GPX", "application/gpx+xml", _gpx, geographic=True),
+    "geojson": RouteFormat("GeoJSON", "application/geo+json", _geojson, geographic=True),
+    "tour": RouteFormat("TSPLIB tour", "text/plain", _tour),
+}
+
+
+def formats_for(instance: Instance) -> list[str]:
+    return [suffix for suffix, form in ROUTE_FORMATS.items() if instance.geographic or not form.geographic]
+
+
+def route_format(path: str, instance: Instance) -> str:
+    """The format that a file's name, or a bare suffix, asks for."""
+    suffix = PurePath(path).name.rpartition(".")[2].lower()
+    if suffix not in ROUTE_FORMATS:
+        raise InputError(f"A route file's name must end in one of .{', .'.join(ROUTE_FORMATS)}; {path!r} doesn't.")
+    if suffix not in formats_for(instance):
+        raise InputError(
+            f"{ROUTE_FORMATS[suffix].title} needs latitude and longitude, which these cities don't have. "
+            f"Choose from .{', .'.join(formats_for(instance))}."
+        )
+    return suffix
+
+
+def route_file(instance: Instance, tour: Any, format: str) -> bytes:
+    return ROUTE_FORMATS[route_format(format, instance)].write(instance, instance.arrange(tour))
