@@ -1,0 +1,5 @@
+"""The dashboard: `streamlit run app.py`."""
+
+from tspdash.ui.shell import main
+
+main()

@@ -1,0 +1,111 @@
+"""One server and one Chromium for all browser tests. Each page is a new visitor."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parents[2]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PATIENCE = 90_000  # milliseconds; the first run may have to compile
+
+expect.set_options(timeout=PATIENCE)
+
+
+@contextmanager
+def running_app(folder, **environment):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), f"--server.port={port}"]
+    environment = {**os.environ, "TSPDASH_HOME": str(folder / "home"), "TSPDASH_HOSTED": "", **environment}
+    address, log = f"http://localhost:{port}", folder / "server.log"
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            [*command, "--server.headless=true"], cwd=folder, env=environment, stdout=output, stderr=output
+        )
+    try:
+        deadline = time.monotonic() + 60
+        while not answers(f"{address}/_stcore/health"):
+            assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.1)
+        yield address
+    finally:
+        server.kill()
+        server.wait()
+    assert "Traceback" not in log.read_text(), log.read_text()
+
+
+def answers(address):
+    try:
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address, timeout=2).close()
+    except OSError:
+        return False
+    return True
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome", "chrome"])), None)
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("browser tests need Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, "--no-first-run"])
+
+
+@pytest.fixture(scope="session")
+def app(browser, tmp_path_factory):
+    """The address of the shared server."""
+    with running_app(tmp_path_factory.mktemp("app")) as address:
+        yield address
+
+
+@pytest.fixture
+def serve(browser, tmp_path_factory):
+    """Starts a server of the test's own with these environment variables, and returns its address."""
+    with ExitStack() as servers:
+        yield lambda **environment: servers.enter_context(running_app(tmp_path_factory.mktemp("app"), **environment))
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page for a new visitor. A request beyond the app, a script error or a crashed page fails the test."""
+    pages, problems = [], []
+
+    def beyond_the_app(address):
+        parts = urlsplit(address)
+        return parts.scheme in ("http", "https") and parts.hostname != "localhost"
+
+    def refuse(route):
+        problems.append(f"request to {route.request.url}")
+        route.abort()
+
+    def open_page(**options):
+        context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}, **options})
+        context.set_default_timeout(PATIENCE)
+        context.route(beyond_the_app, refuse)
+        page = context.new_page()
+        page.on("pageerror", lambda error: problems.append(f"script error: {error}"))
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        if not page.is_closed():
+            problems += page.get_by_test_id("stException").all_inner_texts()
+        page.context.close()
+    assert not problems
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

@@ -1,0 +1,25 @@
+"""What every page shares: the title, the style and the navigation."""
+
+from importlib import import_module
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from tspdash.ui.chart import WEB
+
+ICONS = {"compare": "leaderboard", "study": "science", "route": "route", "history": "history"}
+
+
+def page_named(name: str) -> StreamlitPage:
+    def show() -> None:
+        # Imported on the first visit, so that the first page doesn't wait for the others.
+        import_module(f"tspdash.ui.pages.{name}").page()
+
+    return st.Page(show, title=name.title(), icon=f":material/{ICONS[name]}:", url_path=name, default=name == "compare")
+
+
+def main() -> None:
+    st.set_page_config(page_title="tspdash", page_icon=str(WEB / "icon.svg"), layout="wide")
+    st.logo(str(WEB / "logo.svg"), size="large")
+    st.html(WEB / "style.css")
+    st.navigation([page_named(name) for name in ICONS], position="top").run()

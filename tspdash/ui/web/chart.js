@@ -1,0 +1,105 @@
+// Draws a Plotly figure with Plotly.react, so that new data neither flickers nor undoes the user's zoom.
+
+function library(address) {
+  window.plotlyLoading ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: address, onerror: reject });
+    script.onload = () => resolve(window.Plotly);
+    document.head.append(script);
+  });
+  return window.plotlyLoading;
+}
+
+function themed(layout, element) {
+  const style = getComputedStyle(element);
+  const [color, background] = ["text", "background"].map((name) => style.getPropertyValue(`--st-${name}-color`));
+  return {
+    ...layout,
+    width: undefined,
+    height: undefined,
+    autosize: true,
+    paper_bgcolor: background,
+    font: { ...layout.font, color },
+    modebar: { bgcolor: background, color: "#808895", activecolor: color },
+    // On a touch screen a drag must scroll the page; the toolbar still offers zoom and pan.
+    ...(matchMedia("(pointer: coarse)").matches && { dragmode: false }),
+  };
+}
+
+// Plotly's own uirevision lets go of the zoom as soon as the figure asks for another range, as live curves do.
+function rememberZoom(plot, change) {
+  for (const name of Object.keys(change)) {
+    const [axis, property] = name.split(".");
+    if (property?.startsWith("range")) plot.zoom[axis] = [...plot.layout[axis].range];
+  }
+}
+
+function resetZoom(plot) {
+  plot.zoom = {};
+  plot.revision++;
+  plot.drawn = null;
+  draw(plot);
+}
+
+function configuration(plot) {
+  const { Plotly } = window;
+  const save = (format, icon) => ({
+    name: `Download as ${format.toUpperCase()}`,
+    icon,
+    click: () => {
+      const size = { width: plot.clientWidth, height: plot.clientHeight, scale: format === "png" ? 3 : 1 };
+      Plotly.downloadImage(plot, { format, filename: plot.wanted.name, ...size });
+    },
+  });
+  const reset = { name: "Reset the view", icon: Plotly.Icons.home, click: () => resetZoom(plot) };
+  return {
+    displaylogo: false,
+    showSendToCloud: false,
+    showTips: false,
+    doubleClick: false,
+    modeBarButtons: [["zoom2d", "pan2d", reset, save("png", Plotly.Icons.camera), save("svg", Plotly.Icons.disk)]],
+  };
+}
+
+async function draw(plot) {
+  const Plotly = await library(plot.wanted.library);
+  // Figures that arrive while the browser is busy are skipped, but for the last.
+  await new Promise((resolve) => setTimeout(resolve));
+  if (!plot.isConnected || !plot.clientWidth) return;
+  const style = getComputedStyle(plot).getPropertyValue("--st-background-color");
+  const state = [plot.wanted.figure, style, plot.clientWidth, plot.clientHeight];
+  if (plot.drawn?.every((part, index) => part === state[index])) return;
+  plot.drawn = state;
+
+  const figure = JSON.parse(plot.wanted.figure);
+  const layout = themed(figure.layout, plot);
+  const view = JSON.stringify([layout.uirevision, ...[layout.xaxis, layout.yaxis].map((a) => [a?.title, a?.type])]);
+  if (view !== plot.view) Object.assign(plot, { view, zoom: {}, revision: plot.revision + 1 });
+  for (const [axis, range] of Object.entries(plot.zoom)) layout[axis] = { ...layout[axis], range, autorange: false };
+  Object.assign(layout, { uirevision: plot.revision, width: plot.clientWidth, height: plot.clientHeight });
+
+  const first = !plot.configuration;
+  plot.configuration ??= configuration(plot);
+  await Plotly.react(plot, figure.data, layout, plot.configuration);
+  if (first) {
+    plot.on("plotly_relayout", (change) => rememberZoom(plot, change));
+    plot.on("plotly_doubleclick", () => resetZoom(plot));
+  }
+}
+
+export default function ({ data, parentElement }) {
+  let plot = parentElement.querySelector(".chart");
+  if (!plot) {
+    plot = Object.assign(document.createElement("div"), { className: "chart", zoom: {}, revision: 1 });
+    plot.observer = new ResizeObserver(() => draw(plot));
+    plot.observer.observe(plot);
+    parentElement.append(plot);
+  }
+  plot.style.cssText = `height: ${data.height}px; width: 100%; overflow: hidden`;
+  plot.wanted = data;
+  draw(plot);
+  return () => {
+    plot.observer.disconnect();
+    window.Plotly?.purge(plot);
+    plot.remove();
+  };
+}
