@@ -1,11 +1,14 @@
 """Where runs are computed: on this process's threads, or on any other `concurrent.futures.Executor`."""
 
+import math
+import pickle
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 from tspdash.errors import InputError
@@ -57,10 +60,12 @@ class RemoteWorkers(Workers):
 
     def start(self, task: Task, stop: Callable[[], bool], watch: Callable[[Run], None]) -> Future[dict[str, Any]]:
         instance, solver, seed, budget = task
-        return self.executor.submit(compute, self._sent(instance), solver, seed, budget, _built_in_code(solver))
+        return self.executor.submit(
+            compute, self._sent(instance), self._sent(solver), seed, budget, _built_in_code(solver)
+        )
 
-    def _sent(self, instance: Instance) -> Any:
-        return instance
+    def _sent(self, part: Instance | Solver) -> Any:
+        return part
 
 
 class Cluster(RemoteWorkers):
@@ -69,8 +74,8 @@ class Cluster(RemoteWorkers):
     def __init__(self, client: Any, count: int | None) -> None:
         super().__init__(count, client.get_executor(pure=False))
         self._client = client
-        self._instances: dict[str, Any] = {}
-        self._threads, self._counted = 1, -CONNECT_SECONDS
+        self._parts: dict[int, Any] = {}
+        self._threads, self._counted = 1, -math.inf
 
     @property
     def count(self) -> int:
@@ -80,11 +85,25 @@ class Cluster(RemoteWorkers):
                 self._threads = max(1, sum(self._client.nthreads().values()))
         return self._count or 2 * self._threads  # each thread has its next run at hand
 
-    def _sent(self, instance: Instance) -> Any:
+    def _sent(self, part: Instance | Solver) -> Any:
         # Sent once. As a task's result, unlike scattered data, it outlives the worker that holds it.
-        if instance.digest not in self._instances:
-            self._instances[instance.digest] = self._client.submit(replace, replace(instance), pure=False)
-        return self._instances[instance.digest]
+        if id(part) not in self._parts:
+            self._parts[id(part)] = self._client.submit(pickle.loads, _pickled(part), pure=False)
+        return self._parts[id(part)]
+
+
+def _pickled(part: Instance | Solver) -> bytes:
+    """The user's own solver goes with its module's code, which the workers may lack or have in another version."""
+    import cloudpickle
+
+    module = sys.modules.get(type(part).__module__)
+    if module is None or module.__name__.startswith("tspdash."):
+        return cloudpickle.dumps(part)
+    cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(part)
+    finally:
+        cloudpickle.unregister_pickle_by_value(module)
 
 
 def outcome(run: Run) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import threading
 import time
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Any
 
 from tspdash.errors import InputError
@@ -123,8 +124,9 @@ class Queue:
         return self.workers.count - len(self._flights) - self._borrowed
 
     def _in_line(self) -> list[Job]:
+        """Each visitor's first job, then their second ones."""
         with self._lock:
-            return [job for jobs in self._line.values() for job in jobs]
+            return [job for jobs in zip_longest(*self._line.values()) for job in jobs if job]
 
     def _serve(self) -> None:
         while True:

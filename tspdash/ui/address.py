@@ -16,7 +16,7 @@ from tspdash.experiments.experiment import Plan
 from tspdash.experiments.identity import budget_values
 from tspdash.experiments.limits import LOCAL, Limits
 from tspdash.experiments.run import MAX_SEED, Budget
-from tspdash.inputs import ReadOptions, builtin, load, samples
+from tspdash.inputs import builtin, samples, with_metric
 from tspdash.instance import Instance
 from tspdash.solvers import parse_spec, spelled
 
@@ -141,7 +141,7 @@ def _instance(one: Mapping[str, str], limits: Limits) -> Instance:
         instance = builtin(source)
     if "metric" in one:
         with _part("metric", one["metric"]) as metric:
-            instance = load(instance, ReadOptions(metric=metric))
+            instance = with_metric(instance, metric)
     shape: dict[str, Any] = {}
     for key in ("open", "start", "end"):
         if key in one:

@@ -59,7 +59,7 @@ def received_token(page: str, link: Link) -> str | None:
     """The token of the share link that brought these very settings."""
     received = st.session_state.get(f"{page}-received")
     same = received and (received.link.plan.signature, received.link.vary) == (link.plan.signature, link.vary)
-    return received.token if same else None
+    return received.token if received and same else None
 
 
 def _query() -> Query:
@@ -72,7 +72,7 @@ def _from_address(page: str, query: Query) -> Link | None:
     if query:
         return link_of(query, limits(), study=page == "study")
     job = session.current(page) or next(iter(session.service().active_jobs(session.seat(page))), None)
-    return job and job.link
+    return job.link if job else None
 
 
 def _from_share(page: str, query: Query) -> Link:

@@ -1,0 +1,29 @@
+FROM python:3.11-slim
+
+# Each thread would otherwise get a malloc arena of its own, and memory would grow with the visitors.
+ENV TSPDASH_HOSTED=1 TSPDASH_HOME=/data MALLOC_ARENA_MAX=2 PYTHONUNBUFFERED=1
+
+WORKDIR /src
+COPY requirements.txt .
+RUN pip install --no-cache-dir -r requirements.txt
+COPY . .
+RUN pip install --no-cache-dir --no-deps . \
+    && useradd --create-home --uid 1000 tspdash \
+    && install -d -o tspdash -m 700 /data
+
+USER 1000
+WORKDIR /home/tspdash
+
+# Compiles the kernels: small instances use a matrix and large ones their coordinates.
+RUN export TSPDASH_HOME="$(mktemp -d)" \
+    && tspdash compare eil51 pr1002 --runs 1 --seconds 1 --solver lk \
+        --solver anneal --solver anneal:textbook --solver climb --solver climb:textbook \
+        --solver ants --solver ants:textbook \
+    && tspdash solve uniform:60 --seconds 0.1 --bound \
+    && tspdash solve uniform:600 --seconds 0.1 --bound \
+    && rm -r "$TSPDASH_HOME"
+
+VOLUME /data
+EXPOSE 8501
+HEALTHCHECK --start-period=30s CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8501/_stcore/health', timeout=5)"]
+CMD ["tspdash", "app", "--server.address=0.0.0.0", "--server.port=8501", "--server.headless=true"]

@@ -1,0 +1,73 @@
+"""What a run costs beyond its search, and how fast a large experiment opens: python benchmarks/overhead.py"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import TypeVar
+
+from tspdash.analysis.leaderboard import leaderboard
+from tspdash.analysis.verdict import verdict
+from tspdash.experiments import archive
+from tspdash.experiments.execute import execute
+from tspdash.experiments.experiment import Experiment, Plan
+from tspdash.experiments.history import History
+from tspdash.experiments.store import Store
+from tspdash.inputs import builtin
+from tspdash.outputs import figures
+
+T = TypeVar("T")
+SOLVERS = ["anneal", "climb", "ants", "lk"]
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    began = time.perf_counter()
+    return work(), time.perf_counter() - began
+
+
+def report(what: str, value: float, unit: str, target: float | None = None) -> None:
+    verdict = "" if target is None else f"target {target:g} {unit}: {'met' if value < target else 'MISSED'}"
+    print(f"{what:<58}{value:8.2f} {unit:<4}{verdict}")
+
+
+def show(experiment: Experiment) -> None:
+    """All that a page computes and sends for a result."""
+    leaderboard(experiment), verdict(experiment)
+    for figure in (figures.convergence, figures.distribution, figures.ecdf):
+        figure(experiment).to_json()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=10_000, help="in all")
+    parser.add_argument("--cities", default="ch130")
+    options = parser.parse_args()
+    instance = builtin(options.cities)
+    show(execute(Plan.of(instance, SOLVERS, runs=3, seconds=0.01), store=False))  # compiles and imports
+    plan = Plan.of(instance, SOLVERS, runs=options.runs // len(SOLVERS), seconds=0.001)
+    with tempfile.TemporaryDirectory() as folder, closing(Store(Path(folder, "results.sqlite"))) as store:
+        print(f"{len(plan):,} runs of 1 ms on {instance.name}")
+        # On one thread, whatever time the searches don't account for is overhead.
+        experiment, seconds = timed(lambda: execute(plan, jobs=1, store=store))
+        searching = sum(run.seconds for run in experiment.runs)
+        report("Overhead a run, with the store", 1000 * (seconds - searching) / len(plan), "ms", 2)
+        again, seconds = timed(lambda: execute(plan, store=store))
+        assert again.reused == len(plan) and not experiment.notices
+        report("Reusing a stored run", 1000 * seconds / len(plan), "ms")
+        history = History(store, "benchmark")
+        record = history.add(experiment, "compare", {})
+        report(
+            "From History, with leaderboard and figures",
+            timed(lambda: show(history.open(record).experiment))[1],
+            "s",
+            3,
+        )
+        text, seconds = timed(lambda: archive.dumps(experiment))
+        report(f"Export ({len(text) / 1e6:.0f} MB)", seconds, "s")
+        report("From that file, with leaderboard and figures", timed(lambda: show(archive.loads(text)))[1], "s", 3)
+
+
+if __name__ == "__main__":
+    main()

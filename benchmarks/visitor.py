@@ -1,0 +1,137 @@
+"""A visitor without a browser. It speaks Streamlit's websocket protocol, and refreshes when the page asks it to."""
+
+import asyncio
+import json
+import secrets
+import time
+from contextlib import asynccontextmanager, suppress
+
+import pyarrow
+from streamlit.proto.Alert_pb2 import Alert
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+from websockets.asyncio.client import connect
+
+
+class Visitor:
+    def __init__(self, socket, query):
+        self.socket, self.query = socket, query
+        self.elements = {}  # on the page, by their path
+        self.errors = []
+        self.clicks, self.ticks = [], []  # seconds until each interaction, and each refresh, was answered
+        self._cache, self._timers, self._page = {}, {}, ""
+        self._drawn = set()
+        self._answered = asyncio.Event()
+        self._turn = asyncio.Lock()
+
+    @classmethod
+    @asynccontextmanager
+    async def arriving(cls, port, query):
+        address = f"ws://127.0.0.1:{port}/_stcore/stream"
+        async with connect(
+            address,
+            subprotocols=["streamlit"],
+            max_size=None,
+            proxy=None,
+            ping_interval=None,
+            compression=None,
+            open_timeout=60,
+        ) as socket:
+            visitor = cls(socket, query)
+            listening = asyncio.create_task(visitor._listen())
+            try:
+                began = time.perf_counter()
+                await visitor._ask()
+                (asker,) = visitor.find("bidi_component")
+                keys = json.dumps({"keys": f"{secrets.token_hex(16)} {secrets.token_hex(16)}"})
+                await visitor._ask(WidgetState(id=asker.id, json_value=keys))
+                visitor.clicks.append(time.perf_counter() - began)
+                yield visitor
+            finally:
+                for task in (listening, *visitor._timers.values()):
+                    task.cancel()
+
+    def find(self, kind, label=None):
+        found = [getattr(element, kind) for element, _ in self.elements.values() if element.HasField(kind)]
+        return [element for element in found if label is None or element.label == label]
+
+    def tables(self):
+        return [
+            pyarrow.ipc.open_stream(table.arrow_data.data).read_all().to_pydict() for table in self.find("dataframe")
+        ]
+
+    @property
+    def running(self):
+        return any(not button.disabled for button in self.find("button", "Stop"))
+
+    async def press(self, label):
+        await self._interact(WidgetState(id=self.find("button", label)[0].id, trigger_value=True))
+
+    async def touch(self):
+        """Run the whole page again, as any change of a widget does."""
+        await self._interact()
+
+    async def _interact(self, *widgets):
+        began = time.perf_counter()
+        await self._ask(*widgets)
+        self.clicks.append(time.perf_counter() - began)
+
+    async def _ask(self, *widgets, fragment=""):
+        async with self._turn:
+            if fragment and fragment not in self._timers:
+                return
+            message = BackMsg()
+            state = message.rerun_script
+            state.query_string, state.page_script_hash = self.query, self._page
+            state.fragment_id, state.is_auto_rerun = fragment, bool(fragment)
+            state.context_info.locale, state.context_info.url = "en", "http://localhost/"
+            state.widget_states.widgets.extend(widgets)
+            state.cached_message_hashes.extend(self._cache)
+            self._answered.clear()
+            await self.socket.send(message.SerializeToString())
+            await self._answered.wait()
+
+    async def _tick(self, fragment, interval):
+        while self._timers.get(fragment) is asyncio.current_task():
+            await asyncio.sleep(interval)
+            began = time.perf_counter()
+            await self._ask(fragment=fragment)
+            self.ticks.append(time.perf_counter() - began)
+
+    async def _listen(self):
+        fragments = ()
+        async for data in self.socket:
+            message = ForwardMsg.FromString(data)
+            path = tuple(message.metadata.delta_path)
+            if message.metadata.cacheable:
+                self._cache[message.hash] = message
+            message = self._cache[message.ref_hash] if message.ref_hash else message
+            match message.WhichOneof("type"):
+                case "new_session":
+                    fragments, self._drawn = message.new_session.fragment_ids_this_run, set()
+                    self._page = message.new_session.page_script_hash
+                    if not fragments:
+                        self._timers.clear()
+                case "delta" if message.delta.HasField("new_element"):
+                    self._draw(path, message.delta)
+                case "page_info_changed":
+                    self.query = message.page_info_changed.query_string
+                case "auto_rerun" if (fragment := message.auto_rerun.fragment_id) not in self._timers:
+                    self._timers[fragment] = asyncio.create_task(self._tick(fragment, message.auto_rerun.interval))
+                case "stop_auto_rerun":
+                    for fragment in message.stop_auto_rerun.fragment_ids:
+                        with suppress(KeyError):
+                            del self._timers[fragment]
+                case "script_finished" if message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                    for path, (_, fragment) in list(self.elements.items()):
+                        if path not in self._drawn and (not fragments or fragment in fragments):
+                            del self.elements[path]
+                    self._answered.set()
+
+    def _draw(self, path, delta):
+        element = delta.new_element
+        self.elements[path] = element, delta.fragment_id
+        self._drawn.add(path)
+        if element.HasField("exception") or element.alert.format == Alert.ERROR:
+            self.errors.append(element.exception.message or element.alert.body)

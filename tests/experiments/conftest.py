@@ -1,0 +1,26 @@
+from contextlib import closing
+
+import pytest
+
+from tests.experiments.toys import TOYS, WATCH, Watch
+from tspdash.experiments.store import Store
+from tspdash.solvers import Solver
+
+
+@pytest.fixture
+def toys(monkeypatch):
+    for name, toy in TOYS.items():
+        monkeypatch.setitem(Solver.known, name, toy)
+
+
+@pytest.fixture
+def watch():
+    WATCH.append(Watch())
+    yield WATCH[-1]
+    WATCH[-1].gate.set()
+
+
+@pytest.fixture
+def store():
+    with closing(Store()) as opened:
+        yield opened

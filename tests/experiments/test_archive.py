@@ -1,0 +1,155 @@
+"""The JSON file, and verifying it."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tests.experiments.toys import Quitter, Shuffle, cities, results
+from tspdash.analysis.labels import labels
+from tspdash.errors import InputError
+from tspdash.experiments.archive import dumps, loads
+from tspdash.experiments.execute import execute
+from tspdash.experiments.experiment import Plan
+from tspdash.experiments.limits import HOSTED
+from tspdash.experiments.verify import verify
+from tspdash.inputs import builtin
+from tspdash.instance import Instance
+from tspdash.solvers import Solver, solver_classes
+
+pytestmark = pytest.mark.usefixtures("toys")
+
+
+@pytest.fixture(scope="module")
+def text():
+    matrix = np.array([[0, 1, np.inf], [np.inf, 0, 2], [np.inf, 3, 0]])
+    instances = [cities(n=8, columns={"Note": ["=1+1", 2] * 4}), Instance("one-way", "matrix", matrix=matrix)]
+    solvers = [Shuffle(), Shuffle(tag=4), Quitter()]
+    return dumps(execute(Plan.of(instances, solvers, runs=2, seconds=0.004), store=False))
+
+
+def edited(text, path, value):
+    content = part = json.loads(text)
+    for step in path[:-1]:
+        part = part[step]
+    part[path[-1]] = value(part[path[-1]]) if callable(value) else value
+    return json.dumps(content)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_comes_back_whole(text, encoding):
+    experiment = loads(text.replace("\n", "\r\n").encode(encoding))
+    assert dumps(experiment) == text
+    assert [run.forbidden for run in experiment.runs[:6]] == [False, False, False, True, True, False]
+    json.loads(text, parse_constant=lambda word: pytest.fail(f"{word} is not JSON"))
+
+
+def test_timed_runs_replay(text):
+    verification = verify(text)
+    assert verification.ok and verification.notes == []
+    assert "8 replayed to the same tour and length; 4 recorded as failed" in verification.summary
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (("runs", 0, "length"), lambda length: length * 0.9999999, "the tour measures"),
+        (("runs", 0, "tour", 0), 1, "exactly once"),
+        (("runs", 0, "tour"), [], "exactly once"),
+        (("runs", 0, "trace", -1, 3), 0.1, "curve"),
+        (("runs", 0, "status"), "failed", "yet has a result"),
+        (("instances", 0, "numbers", 0, 0), 9.0, "the tour measures"),
+    ],
+)
+def test_figures_that_dont_add_up_fail_and_dont_open(text, path, value, message):
+    tampered = edited(text, path, value)
+    assert message in verify(tampered).problems[0]
+    with pytest.raises(InputError, match=message):
+        loads(tampered)
+
+
+def test_a_true_tour_that_the_solver_never_found_fails(text):
+    tampered = edited(text, ("runs", 0, "tour"), lambda tour: tour[:1] + tour[:0:-1])
+    (problem,) = verify(tampered).problems
+    assert "shuffle on city-file, seed 0: the replay gives another tour" in problem
+
+
+def test_another_version_is_explained(text):
+    older = edited(text, ("solvers", 0, "code"), "0123")
+    assert verify(older).ok
+    verification = verify(edited(older, ("runs", 0, "tour"), lambda tour: tour[:1] + tour[:0:-1]))
+    assert not verification.ok and "under the version installed here" in verification.problems[0]
+    assert "another version of shuffle's code" in verification.notes[0]
+
+
+def test_a_solver_that_is_not_installed_still_opens(text, monkeypatch):
+    expected = results(loads(text))
+    monkeypatch.delitem(Solver.known, "shuffle")
+    known = solver_classes()
+    experiment = loads(text)
+    assert results(experiment) == expected and dumps(experiment) == text and solver_classes() == known
+    assert labels(experiment.plan.solvers) == ["Shuffle", "Shuffle (tag=4)", "Quitter"]
+    verification = verify(text)
+    assert verification.ok and "8 measured again but not replayed" in verification.summary
+    assert "no solver called 'shuffle'" in verification.notes[0]
+    assert not verify(edited(text, ("runs", 0, "length"), 0.1)).ok
+
+
+def test_a_file_cannot_pass_its_cities_off_as_a_sample():
+    honest = dumps(execute(Plan.of(builtin("eil51"), Shuffle(), runs=1, evaluations=1), store=False))
+    assert loads(honest).plan.instances[0].source == "eil51"
+    for source in ("berlin52", "/some/file"):
+        assert loads(edited(honest, ("instances", 0, "source"), source)).plan.instances[0].source is None
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda text: text[:-40], "cut short"),
+        (lambda text: "[" * 100_000, "not a JSON file"),
+        (lambda text: '{"runs": []}', "not a saved experiment"),
+        (lambda text: edited(text, ("version",), 2), "newer tspdash"),
+        (lambda text: edited(text, ("runs", 1, "seconds"), "soon"), "runs.1.seconds"),
+        (lambda text: edited(text, ("runs", 1, "seed"), 77), "Run 2 .* doesn't list"),
+        (lambda text: edited(text, ("runs",), lambda runs: runs + runs[:1]), "repeats"),
+    ],
+)
+def test_a_bad_file_gets_its_reason(text, change, message):
+    with pytest.raises(InputError, match=message):
+        loads(change(text))
+
+
+@pytest.mark.parametrize("cap", [{"cities": 7}, {"runs": 11}, {"file_bytes": 1000}, {"cpu_seconds": 0.01}])
+def test_a_file_falls_under_the_hosts_caps(text, cap):
+    assert loads(text, HOSTED).runs
+    with pytest.raises(InputError, match="This host allows"):
+        loads(text, replace(HOSTED, **cap))
+
+
+def paths(part, path=()):
+    children = part.items() if isinstance(part, dict) else enumerate(part[:2]) if isinstance(part, list) else ()
+    for step, child in children:
+        yield (*path, step)
+        yield from paths(child, (*path, step))
+
+
+ATOMS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5)
+ODD = st.sampled_from([-1, 0, 2**63, 10**400, 1e308, "GEO", "matrix", "grid:4", "\ud800", [[]], [[1], [2]]])
+VALUES = st.recursive(
+    ATOMS | ODD, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=2)
+)
+
+
+@settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(data=st.data())
+def test_any_edit_gives_an_experiment_or_a_clear_error(text, data):
+    damaged = edited(text, data.draw(st.sampled_from(list(paths(json.loads(text))))), data.draw(VALUES))
+    try:
+        experiment = loads(damaged)
+    except InputError as error:
+        assert 10 < len(str(error)) < 3000
+    else:
+        assert results(loads(dumps(experiment))) == results(experiment)

@@ -1,0 +1,142 @@
+import shutil
+import time
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from tests.experiments.toys import Shuffle, cities, results
+from tspdash.errors import InputError
+from tspdash.experiments import archive
+from tspdash.experiments.execute import execute
+from tspdash.experiments.experiment import Plan
+from tspdash.experiments.history import IMPORTED, History, expire
+from tspdash.experiments.limits import HOSTED
+from tspdash.experiments.store import Store
+
+pytestmark = pytest.mark.usefixtures("toys")
+FORMATS = Path(__file__).parent / "formats"
+
+
+def experiment_on(instance, *solvers, runs=3):
+    return execute(Plan.of(instance, solvers or Shuffle(), runs=runs, evaluations=9), store=False)
+
+
+def on_disk(store):
+    return b"".join(file.read_bytes() for file in store.path.parent.iterdir())
+
+
+def test_an_experiment_survives_a_restart(store):
+    instance = cities(columns={"Phone": ["007", 7, 7.5, True] * 3}).routed(start=2, end=5)
+    experiment = experiment_on(instance)
+    record = History(store, "a").add(experiment, "study", {"vary": ["x"]})
+    store.close()
+    saved = History(store, "a").open(record)
+    assert (saved.page, saved.settings) == ("study", {"vary": ["x"]})
+    assert archive.dumps(saved.experiment) == archive.dumps(experiment)
+
+
+def test_visitors_with_the_same_coordinates_see_only_their_own(store):
+    alice, bob = History(store, "alice"), History(store, "bob")
+    hers = alice.add(experiment_on(cities(prefix="secret"), runs=9), "compare", {})
+    his = bob.add(experiment_on(cities(prefix="plain"), runs=1), "compare", {})
+    assert "secret" not in repr((bob.entries(), bob.best_results())) + archive.dumps(bob.open(his).experiment)
+    assert bob.best_results()[0].length > alice.best_results()[0].length
+    with pytest.raises(InputError, match="no longer"):
+        bob.open(hers)
+    before = alice.entries()
+    for act in (bob.share, bob.touch, bob.delete, lambda record: bob.rename(record, "mine")):
+        act(hers)
+    assert alice.entries() == before
+
+
+def test_best_results_name_the_winning_run(store):
+    plan = Plan.of([cities(0, prefix="a"), cities(1, prefix="b")], [Shuffle(tag=1), Shuffle(tag=2)], evaluations=5)
+    everything = execute(plan, store=False)
+    experiment = replace(everything, runs=tuple(everything.runs_of(plan.solvers[1])))
+    History(store, "a").add(experiment, "compare", {})
+    for instance, best in zip(plan.instances, History(store, "a").best_results(), strict=True):
+        run = min(experiment.runs_of(plan.solvers[1], instance), key=lambda run: run.length)
+        assert (best.instance, best.length, best.solver, best.seed) == (
+            instance.name,
+            run.length,
+            "shuffle,tag=2",
+            run.seed,
+        )
+
+
+def test_deleting_removes_the_cities_from_the_disk_once_nothing_uses_them(store):
+    history, instance = History(store, "a"), cities(prefix="secret", n=900)
+    first, second = (history.add(experiment_on(instance, runs=runs), "compare", {}) for runs in (1, 2))
+    history.rename(first, "A private title")
+    tour = history.open(second).experiment.runs[0].tour
+    traces = [b"secret899", instance.coords[450].tobytes(), tour[:20].tobytes()]
+    history.delete(first)
+    assert history.open(second).experiment.plan.instances[0].names == instance.names
+    assert all(trace in on_disk(store) for trace in traces)
+    history.delete(second)
+    assert not any(trace in on_disk(store) for trace in [*traces, b"A private title"])
+
+
+def test_deleting_keeps_the_runs_of_commands(store):
+    experiment = execute(Plan.of(cities(), Shuffle(), evaluations=9), store=store)
+    History(store, "a").delete(History(store, "a").add(experiment, "compare", {}))
+    assert len(store.finished_runs(experiment.plan)) == 10 and b"city0" not in on_disk(store)
+
+
+@pytest.mark.parametrize("end", [History.revoke, History.delete])
+def test_a_share_link_shows_no_other_columns_and_can_be_ended(store, end):
+    owner, reader = History(store, "a"), History(store, "b")
+    experiment = experiment_on(cities(columns={"Phone": ["secret"] * 12}))
+    record = owner.add(experiment, "compare", {})
+    owner.share(record)
+    token = owner.entries()[0].token
+    shared = reader.open_shared(token).experiment
+    assert len(token) >= 22 and results(shared) == results(experiment) and "secret" not in archive.dumps(shared)
+    reader.revoke(record)
+    assert reader.open_shared(token) and reader.entries() == []
+    end(owner, record)
+    with pytest.raises(InputError, match="revoked"):
+        reader.open_shared(token)
+
+
+def test_imported_runs_are_never_reused(store):
+    experiment = archive.loads(archive.dumps(experiment_on(cities())))
+    History(store, "a").add(experiment, IMPORTED, {})
+    assert store.finished_runs(experiment.plan) == {}
+
+
+def test_a_host_expires_old_experiments_and_limits_their_number(monkeypatch):
+    with closing(Store(limits=replace(HOSTED, experiments_a_visitor=2))) as store:
+        history, now = History(store, "a"), time.time()
+        history.add(experiment_on(cities(prefix="secret")), "compare", {})
+        monkeypatch.setattr(time, "time", lambda: now + 2 * 86400)
+        young = history.add(experiment_on(cities(1)), "compare", {})
+        with pytest.raises(InputError, match="keeps 2 experiments"):
+            history.add(experiment_on(cities(2)), "compare", {})
+        monkeypatch.setattr(time, "time", lambda: now + 7.1 * 86400)
+        expire(store)
+        assert [entry.id for entry in history.entries()] == [young] and b"secret" not in on_disk(store)
+
+
+def test_a_title_is_only_text(store):
+    history = History(store, "a")
+    record = history.add(experiment_on(cities()), "compare", {})
+    history.rename(record, " '; DROP TABLE runs; -- ")
+    with pytest.raises(InputError, match="from 1 to"):
+        history.rename(record, " ")
+    assert history.entries()[0].title == "'; DROP TABLE runs; --"
+
+
+def test_version_1_of_the_store_and_of_the_file_still_open(home, store):
+    """Never write these two files again: they stand for what users have saved."""
+    home.mkdir()
+    shutil.copy(FORMATS / "version-1.sqlite", store.path)
+    history = History(store, "owner")
+    (entry,) = history.entries()
+    stored, filed = history.open(entry.id).experiment, archive.loads((FORMATS / "version-1.json").read_bytes())
+    assert results(stored) == results(filed) == results(history.open_shared(entry.token).experiment)
+    assert [run.length for run in stored.runs] == [20, 20, 3, 3] * 2
+    assert stored.plan.instances[0].names == filed.plan.instances[0].names == ["Zürich", "NA", "007", "=1+1", "東京"]
+    assert execute(Plan.of(cities(), Shuffle(), evaluations=1), store=store).notices == ()

@@ -1,0 +1,96 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.experiments.toys import Gated, Shuffle, cities
+from tspdash.errors import InputError
+from tspdash.experiments.experiment import Plan
+from tspdash.experiments.limits import HOSTED, LOCAL, cpu_quota, limits
+from tspdash.experiments.run import MAX_SEED
+
+
+def test_tasks_go_seed_by_seed():
+    plan = Plan.of([cities(0), cities(1)], [Shuffle(tag=1), Shuffle(tag=2)], runs=2, seed=5)
+    order = [(task.seed, plan.instances.index(task.instance), task.solver.tag) for task in plan.tasks()]
+    assert order == [(seed, instance, tag) for seed in (5, 6) for instance in (0, 1) for tag in (1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("instances", "solvers", "options", "message"),
+    [
+        ([], [Shuffle()], {}, "at least one set of cities"),
+        ([cities()], [], {}, "at least one solver"),
+        ([cities()], [Shuffle()], {"runs": 0}, "at least 1"),
+        ([cities()], [Shuffle()], {"runs": 10**12}, "limit"),
+        ([cities()], [Shuffle()], {"seed": -1}, "Seeds must be"),
+        ([cities()], [Shuffle()], {"seed": MAX_SEED}, "Seeds must be"),
+        ([cities(prefix="a"), cities(prefix="b")], [Shuffle()], {}, "same cities"),
+    ],
+)
+def test_a_bad_plan_is_refused(instances, solvers, options, message):
+    with pytest.raises(InputError, match=message):
+        Plan.of(instances, solvers, **options)
+
+
+def test_cost():
+    plan = Plan.of(cities(), [Shuffle()], runs=5, seconds=0.2)
+    assert (plan.cpu_seconds, plan.wall_seconds(2)) == pytest.approx((1.0, 0.6))
+    assert Plan.of(cities(), Shuffle(), runs=3).cpu_seconds == 3  # a second each, having no end of its own
+    assert Plan.of(cities(), Gated()).cpu_seconds is None
+    assert Plan.of(cities(), Shuffle(), evaluations=9).wall_seconds() is None
+
+
+def test_names_change_the_signature_but_not_the_key():
+    first, again, renamed = (
+        Plan.of(cities(prefix=name), Shuffle(), seconds=s) for name, s in zip("aab", (1, 1.0, 1), strict=True)
+    )
+    assert first.signature == again.signature != renamed.signature
+    assert first.key(0) == renamed.key(0)
+    other_columns = replace(first, instances=(replace(first.instances[0], columns={"note": range(12)}),))
+    assert other_columns.signature != first.signature
+
+
+@pytest.mark.parametrize(
+    ("plan", "message"),
+    [
+        (Plan.of(cities(n=2001), Shuffle(), seconds=0.1), "2,000 cities"),
+        (Plan.of(cities(), Shuffle(), seconds=6.1), "60 CPU seconds"),
+        (Plan.of(cities(), Shuffle(), runs=61), "60 CPU seconds"),
+        (Plan.of(cities(), Shuffle(), runs=2001, evaluations=1), "2,000 runs"),
+        (Plan.of(map(cities, range(9)), Shuffle(), evaluations=1), "8 instances"),
+    ],
+)
+def test_a_host_says_its_limit_and_how_to_run_locally(plan, message):
+    LOCAL.check_plan(plan)
+    with pytest.raises(InputError, match=f"{message}.*make run"):
+        HOSTED.check_plan(plan)
+
+
+def test_a_plan_at_the_limit_is_allowed():
+    HOSTED.check_plan(Plan.of(cities(n=2000), [Shuffle(tag=tag) for tag in range(3)], runs=200, seconds=0.1))
+    with pytest.raises(InputError, match=r"5 MB a file, and this has 5\.01"):
+        HOSTED.check_file(5_000_001)
+
+
+@pytest.mark.parametrize(("value", "hosted"), [("", False), ("0", False), ("1", True), ("true", True)])
+def test_hosted_comes_from_the_environment(monkeypatch, value, hosted):
+    monkeypatch.setenv("TSPDASH_HOSTED", value)
+    assert limits().hosted is hosted
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({}, float("inf")),
+        ({"cpu.max": "max 100000"}, float("inf")),
+        ({"cpu.max": "150000 100000"}, 1.5),
+        ({"pod/cpu.max": "200000 100000", "pod/app/cpu.max": "400000 100000"}, 2),
+        ({"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 0.5),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, float("inf")),
+    ],
+)
+def test_a_containers_quota(tmp_path, files, cores):
+    for name, content in {**files, "membership": "0::/pod/app\n"}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content)
+    assert cpu_quota(tmp_path, tmp_path / "membership") == cores

@@ -1,0 +1,170 @@
+"""The History page: this browser's experiments, and its best result on each instance."""
+
+import math
+import re
+from datetime import UTC, datetime, timedelta
+
+import pandas as pd
+import streamlit as st
+
+from tspdash.analysis.reference import NOISE, Reference, length_text
+from tspdash.errors import InputError
+from tspdash.experiments import archive
+from tspdash.experiments.absent import Absent
+from tspdash.experiments.history import IMPORTED, MAX_TITLE, Best, Entry, History, Saved
+from tspdash.experiments.limits import limits
+from tspdash.ui import links, session, share, text
+from tspdash.ui.address import Link
+from tspdash.ui.results import show_results
+
+ROWS = 10
+KINDS = {"study-check": "Check of a study", IMPORTED: "Opened from a file"}
+
+
+def page() -> None:
+    st.title("History")
+    with text.input_errors():
+        history = session.history()
+        entries = history.entries()
+        opened = next((entry for entry in entries if entry.id == st.session_state.get("history-open")), None)
+        if opened:
+            return show_experiment(history, opened)
+        st.session_state.pop("history-saved", None)
+        show_overview(history, entries)
+    open_file()
+
+
+def show_overview(history: History, entries: list[Entry]) -> None:
+    days = limits().expiry_days
+    expiry = (
+        f" This host deletes an experiment {days:g} days after it was last run or shared." if days < math.inf else ""
+    )
+    st.caption(f"What you have run in this browser. Nobody else sees it unless you share it.{expiry}")
+    if not entries:
+        st.info("Nothing here yet. Whatever you run is saved as it goes.", icon=":material/history:")
+        return
+    listing, best = st.tabs(["Experiments", "Best results"], key="history-tab", on_change="rerun")
+    if best.open:
+        with best:
+            show_best(history)
+        return
+    with listing:
+        rows, pages = st.container(gap="xsmall"), math.ceil(len(entries) / ROWS)
+        first = ROWS * (st.pagination(pages, key=f"history-page-{pages}") - 1) if pages > 1 else 0
+        for entry in entries[first : first + ROWS]:
+            with rows.container(border=True, horizontal=True, vertical_alignment="center", key=f"entry-{entry.id}"):
+                heading(entry)
+                st.button("Open", key=f"{entry.id}-open", on_click=choose, args=(entry.id,))
+                actions(history, entry)
+
+
+def choose(record: str | None) -> None:
+    st.session_state["history-open"] = record
+
+
+def heading(entry: Entry) -> None:
+    zone = timedelta(minutes=-(st.context.timezone_offset or 0))
+    runs = f"{entry.size:,}" if entry.finished == entry.size else f"{entry.finished:,} of {entry.size:,}"
+    facts = [
+        KINDS.get(entry.page, entry.page.title()),
+        f"{runs} {'run' if entry.size == 1 else 'runs'}",
+        f"{datetime.fromtimestamp(entry.used, UTC) + zone:%d %b %Y, %H:%M}",
+    ]
+    with st.container(gap=None):
+        st.markdown(f"**{text.literal(entry.title)}**")
+        text.caption(" · ".join(facts + ["shared by link"] * bool(entry.token)))
+
+
+def actions(history: History, entry: Entry) -> None:
+    with st.popover("Rename", key=f"{entry.id}-rename"), st.form(f"{entry.id}-form", border=False):
+        title = st.text_input("Name", entry.title, max_chars=MAX_TITLE, key=f"{entry.id}-title")
+        if st.form_submit_button("Save"):
+            with text.input_errors():
+                history.rename(entry.id, title)
+                st.session_state.pop(f"{entry.id}-rename")
+                st.rerun()
+    st.download_button(
+        "Export",
+        lambda: archive.dumps(history.open(entry.id).experiment),
+        file_name=(re.sub(r"\W+", "-", entry.title).strip("-")[:60] or "experiment") + ".json",
+        mime="application/json",
+        key=f"{entry.id}-export",
+        help="One JSON file with the cities, all their columns, and every run.",
+        on_click="ignore",
+    )
+    with st.popover("Delete", key=f"{entry.id}-delete"):
+        st.write("This deletes its share link, and its runs and cities unless another experiment uses them.")
+        if st.button("Delete for good", type="primary", key=f"{entry.id}-confirm"):
+            session.delete(entry.id)
+            st.rerun()
+
+
+def show_experiment(history: History, entry: Entry) -> None:
+    saved = loaded(history, entry)
+    plan = saved.experiment.plan
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("All experiments", icon=":material/arrow_back:", type="tertiary", on_click=choose, args=(None,))
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        heading(entry)
+        # The other pages hold one set of cities, and solvers that are installed.
+        if len(plan.instances) == 1 and not any(isinstance(solver, Absent) for solver in plan.solvers):
+            name = "study" if saved.settings else "compare"
+            if st.button(f"Edit in {name.title()}", help="Change the settings, add runs, or finish what was stopped."):
+                links.send(name, Link.restored(plan, saved.settings))
+            with st.popover("Share", key="history-share"):
+                if entry.token:
+                    share.published(name, entry)
+                elif share.offer(plan, key="history"):
+                    history.share(entry.id)
+                    st.rerun()
+        actions(history, entry)
+    if saved.experiment.runs:
+        show_results(saved.experiment, key=f"history-{entry.id}")
+    else:
+        st.info("This experiment has no runs yet.")
+
+
+def loaded(history: History, entry: Entry) -> Saved:
+    """The same object from run to run, since its tables and figures are remembered by identity."""
+    version = entry.id, entry.finished
+    if st.session_state.get("history-saved", (None,))[0] != version:
+        st.session_state["history-saved"] = version, history.open(entry.id)
+    return st.session_state["history-saved"][1]
+
+
+def show_best(history: History) -> None:
+    rows = [
+        {
+            "Cities": best.instance,
+            "Count": best.n,
+            "Shortest length": length_text(best.length),
+            "Standing": standing(best),
+            "Solver": best.solver,
+            "Seed": str(best.seed),
+            "Experiment": best.title,
+        }
+        for best in history.best_results()
+    ]
+    st.dataframe(pd.DataFrame(rows), hide_index=True)
+
+
+def standing(best: Best) -> str:
+    known = best.optimum is not None and best.optimum <= best.length * (1 + NOISE)
+    return Reference(best.optimum or 0, "optimum").describe(best.length) if known else "optimum not known"
+
+
+def open_file() -> None:
+    # A new key empties the uploader, so that a file is taken once and then leaves the server's memory.
+    count = st.session_state.setdefault("history-files", 0)
+    file = st.file_uploader("Open an exported experiment", key=f"history-file-{count}")
+    if file is None:
+        return
+    with text.input_errors():
+        experiment = archive.loads(file.getvalue(), limits())
+        try:
+            choose(session.history().add(experiment, IMPORTED, {}, title=file.name.removesuffix(".json").strip()))
+        except InputError as error:
+            text.warning(f"This experiment can be shown, but not saved. {error}")
+            return show_results(experiment, key="history-unsaved")
+        st.session_state["history-files"] = count + 1
+        st.rerun()
