@@ -131,7 +131,7 @@ def test_verify_accepts_a_saved_file_and_rejects_an_edited_one(run, tmp_path):
         ("solve eil51 --solver tabu", "no solver called 'tabu'"),
         ("solve eil51 --seconds 0", "seconds"),
         ("solve eil51 --seconds nan", "seconds"),
-        ("solve eil51 --seconds soon", "soon"),
+        ("solve eil51 --seconds soon", "--seconds"),
         ("solve eil51 --seed -1", "seed"),
         ("solve stops.csv --start Bonn", "Bonn"),
         ("solve eil51 --seconds 600 -o route.doc", "geojson"),

@@ -44,7 +44,9 @@ def test_the_example_races_and_is_studied_like_any_other(threshold):
 
 
 def test_the_example_keeps_a_fixed_start_and_end_on_a_directed_matrix(threshold):
-    run = tspdash.solve(np.random.default_rng(0).random((8, 8)), threshold, start=5, end=2, evaluations=100)
+    run = tspdash.solve(
+        np.random.default_rng(0).random((8, 8)) * (1 - np.eye(8)), threshold, start=5, end=2, evaluations=100
+    )
     assert (run.status, run.tour[0], run.tour[-1]) == ("finished", 5, 2)
 
 

@@ -15,7 +15,11 @@ COURSE = "ants:textbook,q=100,initial_pheromone=1,iterations=10"
 
 def finding_of(sweep, check=None, start=1):
     study = Study.of(Fake(k=start), "k=" + ",".join(str(k + 1) for k in range(len(sweep))))
-    return Finding(study, experiment_of(*sweep, solvers=study.solvers), check and experiment_of(*check))
+    return Finding(
+        study,
+        experiment_of(*sweep, solvers=study.solvers),
+        check and experiment_of(*check, solvers=[Fake(k=2), Fake(k=1)]),
+    )
 
 
 def test_a_grid_and_a_list_of_pairs():

@@ -55,6 +55,10 @@ def test_an_entry_keeps_its_colour_when_others_are_left_out():
     assert (line.name, line.line.color) == ("Fake (k=3)", colours(3)[2])
 
 
+def test_a_few_entries_out_of_many_get_clear_colours():
+    assert [line.line.color for line in lines(figures.convergence(AWKWARD["crowd"](), only=[20, 3]))] == colours(2)
+
+
 def test_ecdf_rises_to_the_share_that_reach_the_target():
     (line,) = figures.ecdf(experiment_of([101, 102, 110, 120], optimum=100), gap=5).data
     assert list(zip(line.x[1:], line.y[1:], strict=True)) == [(0.5, 0.25), (0.5, 0.5), (1, 0.5)]

@@ -1,11 +1,13 @@
 """What a study found, and whether it holds on fresh seeds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
+from tspdash.analysis.labels import numbered
 from tspdash.analysis.leaderboard import contest, leaderboard, several, standings
-from tspdash.analysis.results import Bounds, finished
+from tspdash.analysis.results import Bounds, Named, entry_labels, experiment_fields, finished
 from tspdash.analysis.study import Study
 from tspdash.analysis.verdict import margin, verdict
 from tspdash.experiments.experiment import Experiment, Plan
@@ -17,6 +19,13 @@ class Finding:
     study: Study
     sweep: Experiment  # its entries are the study's settings, in order
     check: Experiment | None = None  # the best setting, then the starting one, on fresh seeds
+
+    def __post_init__(self) -> None:
+        for part in ("sweep", "check"):
+            experiment = getattr(self, part)
+            if experiment and not isinstance(experiment, Named):
+                names = tuple(numbered([self.study.setting(solver) for solver in experiment.plan.solvers]))
+                object.__setattr__(self, part, Named(**experiment_fields(experiment), names=names))
 
     @property
     def best(self) -> Solver | None:
@@ -48,10 +57,9 @@ class Finding:
     @property
     def verdict(self) -> str:
         """What the sweep itself shows."""
-        names = [self.study.setting(solver) for solver in self.sweep.plan.solvers]
-        ranks = standings(self.sweep)
+        names, ranks = entry_labels(self.sweep), standings(self.sweep)
         if len(ranks) < 2 or not contest(self.sweep).testable:
-            return verdict(self.sweep, names)
+            return verdict(self.sweep)
         best, second, *_ = ranks
         if self.clear_winner:
             runner_up = f"the next best, {names[second]}, {margin(self.sweep, best, second)}"
@@ -89,3 +97,8 @@ class Finding:
         factors = self.study.factors
         grid = pd.MultiIndex.from_product([factor.values for factor in factors], names=[f.name for f in factors])
         return leaderboard(self.sweep, bounds).loc[list(self.study.cells)].set_index(grid)
+
+
+def whole_study(experiment: Experiment, studies: Sequence[Finding]) -> Finding | None:
+    """The study whose settings are all of an experiment's entries, if there is one."""
+    return next((finding for finding in studies if finding.sweep.plan is experiment.plan), None)

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from tspdash.analysis.labels import labels
 from tspdash.analysis.results import (
     Bounds,
+    entry_labels,
     final_lengths,
     finished,
     instance_labels,
@@ -69,7 +69,7 @@ def leaderboard(experiment: Experiment, bounds: Bounds = None) -> pd.DataFrame:
         {
             "rank": pd.array([ranks.get(entry) for entry in entries], "Int64"),
             "solver": [solver.spec for solver in solvers],
-            "label": labels(solvers),
+            "label": entry_labels(experiment),
             **(_over_instances if several(experiment) else _over_runs)(experiment, bounds),
             "gap_to": " or ".join(sorted({against.name for against in references(experiment, bounds)})),
             **{column: [effort[column] for effort in efforts] for column in efforts[0]},
@@ -142,7 +142,7 @@ def pairwise(experiment: Experiment) -> pd.DataFrame:
 
     `wins` and `ties` are shares of the pairs of runs or, on several instances, of the instances.
     """
-    pairs, names = contest(experiment), np.array(labels(experiment.plan.solvers), object)
+    pairs, names = contest(experiment), np.array(entry_labels(experiment), object)
     order = np.array(list(standings(experiment)), int)
     first, second = (order[side] for side in np.triu_indices(len(order), 1))
     figures = {name: getattr(pairs, name)[first, second] for name in ("wins", "ties", "a12", "p", "p_holm")}
@@ -153,7 +153,7 @@ def pairwise(experiment: Experiment) -> pd.DataFrame:
 def by_instance(experiment: Experiment, bounds: Bounds = None) -> pd.DataFrame:
     """A row for each instance and entry, with the gap of the median run."""
     plan, rows = experiment.plan, []
-    names, gaps, lengths = labels(plan.solvers), median_gaps(experiment, bounds), final_lengths(experiment)
+    names, gaps, lengths = entry_labels(experiment), median_gaps(experiment, bounds), final_lengths(experiment)
     for i, (name, against) in enumerate(zip(instance_labels(experiment), references(experiment, bounds), strict=True)):
         instance = {"instance": name, "n": plan.instances[i].n, "reference": against.value, "gap_to": against.name}
         for entry, solver in enumerate(plan.solvers):

@@ -78,4 +78,4 @@ def length_text(length: float) -> str:
     """A whole length in full, and any other to two decimals or, if it is small, to seven digits."""
     if not math.isfinite(length):
         return "forbidden leg" if length > 0 else "–"
-    return f"{length:,.2f}".removesuffix(".00") if 1e3 <= length < 1e15 else f"{length:.7g}"
+    return f"{length:,.{2 if length % 1 else 0}f}" if 1e3 <= length < 1e15 else f"{length:.7g}"

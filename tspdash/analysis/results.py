@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -78,6 +78,22 @@ def on_entries(experiment: Experiment, entries: slice) -> Experiment:
     )
 
 
+@dataclass(frozen=True, eq=False)
+class Named(Experiment):
+    """An experiment whose entries go by shorter names than their labels, as a study's settings do."""
+
+    names: tuple[str, ...] = ()
+
+
+def experiment_fields(experiment: Experiment) -> dict[str, Any]:
+    """What a subclass needs in order to hold the same experiment."""
+    return {field.name: getattr(experiment, field.name) for field in fields(Experiment)}
+
+
+def entry_labels(experiment: Experiment) -> list[str]:
+    return list(experiment.names) if isinstance(experiment, Named) else labels(experiment.plan.solvers)
+
+
 def instance_labels(experiment: Experiment) -> list[str]:
     return numbered([instance.name for instance in experiment.plan.instances])
 
@@ -132,7 +148,7 @@ def runs_table(experiment: Experiment, bounds: Bounds = None) -> pd.DataFrame:
     import pandas as pd
 
     rows = []
-    names, entries = instance_labels(experiment), labels(experiment.plan.solvers)
+    names, entries = instance_labels(experiment), entry_labels(experiment)
     for name, against, row in zip(names, references(experiment, bounds), sorted_runs(experiment), strict=True):
         for label, runs in zip(entries, row, strict=True):
             lengths = [run.length if len(run.tour) else math.nan for run in runs]

@@ -41,16 +41,18 @@ def independent(samples: Sequence[np.ndarray]) -> Pairs:
     sizes = np.array([len(sample) for sample in samples])
     wins, ties = _shares(samples)
     p = np.full_like(wins, np.nan)
-    repeats = [len(np.unique(sample)) < len(sample) for sample in samples]
+    repeats = np.array([len(np.unique(sample)) < len(sample) for sample in samples])
     pairs = _pairs(sizes > 0)
+    any_tie = repeats[pairs].any(axis=1) | (ties[*pairs.T] > 0)
     least = 1.0
-    for (m, n, tied), group in _grouped(
-        pairs, ((sizes[a], sizes[b], repeats[a] or repeats[b] or ties[a, b] > 0) for a, b in pairs)
-    ):
+    for (m, n, tied), group in _grouped(pairs, zip(*sizes[pairs].T.tolist(), any_tie.tolist(), strict=True)):
         first, second = group.T
-        x, y = (np.array([samples[entry] for entry in side]) for side in (first, second))
+        # Without ties the p-value follows from the share of wins, so one pair can stand for all with the same share.
+        kinds = np.arange(len(group)) if tied else wins[first, second]
+        _, tested, kind = np.unique(kinds, return_index=True, return_inverse=True)
+        x, y = (np.array([samples[entry] for entry in side[tested]]) for side in (first, second))
         method = "asymptotic" if tied or max(m, n) > EXACT_UP_TO else "exact"
-        found = np.nan_to_num(stats.mannwhitneyu(x, y, axis=1, method=method).pvalue, nan=1.0)
+        found = np.nan_to_num(stats.mannwhitneyu(x, y, axis=1, method=method).pvalue, nan=1.0)[kind]
         # Where two samples don't overlap the exact value is known, and the approximation is at its worst.
         extreme = min(1.0, 2 / math.comb(m + n, m))
         apart = (wins[first, second] == 1) | (wins[second, first] == 1)

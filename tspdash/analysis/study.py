@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 from tspdash.errors import InputError
 from tspdash.experiments.experiment import Plan
 from tspdash.experiments.run import MAX_SEED
-from tspdash.solvers import Solver, parse_spec, require_effect, spelled
+from tspdash.solvers import Parameter, Solver, parse_spec, require_effect, spelled
 
 MAX_SETTINGS = 400
 LEAST_FRESH_SEEDS = 5
@@ -121,3 +121,32 @@ def studies_of(solvers: Sequence[Solver], vary: Vary) -> list[Study | None]:
         among = ", ".join(dict.fromkeys(solver.name for solver in solvers))
         raise InputError(f"None of the solvers ({among}) has {' and '.join(map(repr, names))} to vary.")
     return [Study.of(solver, map(str, factors)) if fit else None for solver, fit in zip(solvers, fits, strict=True)]
+
+
+def suggested_values(solver: Solver, parameter: Parameter) -> list[str]:
+    """Values worth trying: every choice, or a few on either side of the present number."""
+    value = getattr(solver, parameter.name)
+    share = parameter.kind == "number" and (parameter.low, parameter.high) == (0, 1)
+    values: list[Any]
+    if parameter.choices or parameter.kind == "boolean":
+        values = list(parameter.choices or (False, True))
+    elif not isinstance(value, int | float | None):
+        values = [value]
+    elif share and value and value > 0.9 and value != 1:  # such as a cooling rate, where the distance from 1 matters
+        values = [round(1 - (1 - value) * step, 9) for step in (4, 2, 1, 0.5, 0.25)]
+    elif share and not 0 < (value or 0) < 0.1:
+        values = [0.1, 0.3, 0.5, 0.7, 0.9]
+    elif not value:
+        values = [value, *((1, 3, 10, 30) if parameter.kind == "integer" else (0.1, 1, 10))]
+    else:
+        values = [value * step for step in (0.25, 0.5, 1, 2, 4)]
+        values = [round(value) if parameter.kind == "integer" else value for value in values]
+    return [text for text in dict.fromkeys(map(spelled, values)) if _accepts(solver, parameter.name, text)]
+
+
+def _accepts(solver: Solver, name: str, value: str) -> bool:
+    try:
+        solver.changed(**{name: value})
+    except InputError:
+        return False
+    return True

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from tspdash.analysis.curves import Axis, efforts
-from tspdash.analysis.labels import labels
 from tspdash.analysis.reference import NOISE
-from tspdash.analysis.results import Bounds, finished, median, median_gaps, references, sorted_runs
+from tspdash.analysis.results import Bounds, entry_labels, finished, median, median_gaps, references, sorted_runs
 from tspdash.errors import InputError
 from tspdash.experiments.experiment import Experiment
 from tspdash.experiments.run import LENGTH
@@ -45,7 +44,7 @@ def time_to_target(experiment: Experiment, gap: float, bounds: Bounds = None) ->
     return pd.DataFrame(
         {
             "solver": [solver.spec for solver in solvers],
-            "label": labels(solvers),
+            "label": entry_labels(experiment),
             "runs": [len(rows) for rows in seconds],
             "reached": [np.isfinite(rows[:, 0]).sum() for rows in seconds],
             "expected_seconds": [_expected(rows) for rows in seconds],

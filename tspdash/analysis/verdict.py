@@ -6,18 +6,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tspdash.analysis.labels import counted, labels
+from tspdash.analysis.labels import counted
 from tspdash.analysis.leaderboard import contest, several, shared_gaps, standings
 from tspdash.analysis.reference import length_text
-from tspdash.analysis.results import Bounds, final_lengths, instance_labels, references, sorted_runs
+from tspdash.analysis.results import Bounds, entry_labels, final_lengths, instance_labels, references, sorted_runs
 from tspdash.experiments.experiment import Experiment
 
 MOST_NAMED = 3
 
 
-def verdict(experiment: Experiment, names: Sequence[str] | None = None) -> str:
+def verdict(experiment: Experiment) -> str:
     """Who won, as far as the finished runs can tell."""
-    ranks, names = standings(experiment), names or labels(experiment.plan.solvers)
+    ranks, names = standings(experiment), entry_labels(experiment)
     finished = np.concatenate([lengths for row in final_lengths(experiment) for lengths in row])
     if not len(finished):
         failed = experiment.runs and all(run.status == "failed" for run in experiment.runs)
@@ -106,7 +106,7 @@ def _on_gaps(experiment: Experiment, bounds: Bounds) -> Iterator[str]:
 
 
 def _on_runs(experiment: Experiment) -> Iterator[str]:
-    names, runs = labels(experiment.plan.solvers), experiment.runs
+    names, runs = entry_labels(experiment), experiment.runs
     statuses = Counter(run.status for run in runs)
     if statuses["stopped"]:
         done = f"{statuses['finished']:,} of {counted(len(experiment.plan), 'planned run')}"
@@ -141,13 +141,13 @@ def _on_runs(experiment: Experiment) -> Iterator[str]:
 
 
 def _on_ranks(experiment: Experiment) -> Iterator[str]:
-    ranks, names, pairs = standings(experiment), labels(experiment.plan.solvers), contest(experiment)
+    ranks, names, pairs = standings(experiment), entry_labels(experiment), contest(experiment)
     if not math.isnan(pairs.p_friedman):
         yield f"Friedman's test for any difference among the entries gives p = {pairs.p_friedman:.2g}."
     if several(experiment) and len(ranks) > 1 and not pairs.testable:
         gaps, first = shared_gaps(experiment), next(iter(ranks))
         lowest = f"{(gaps[:, first] == np.nanmin(gaps, axis=1)).sum()} of {counted(len(gaps), 'instance')}"
-        yield f"No entry has a lower gap than {names[first]} on {lowest}. Each instance has a verdict of its own."
+        yield f"{names[first]} has the lowest gap, alone or tied, on {lowest}. Each instance has a verdict of its own."
     if not pairs.testable:
         return
     if len(set(ranks.values())) < len(ranks):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -31,7 +31,7 @@ class Comparison(Experiment):
 
     @classmethod
     def of(cls, experiment: Experiment, **more: Any) -> Self:
-        return cls(**{field.name: getattr(experiment, field.name) for field in fields(Experiment)}, **more)
+        return cls(**results.experiment_fields(experiment), **more)
 
     def __repr__(self) -> str:
         names = ", ".join(instance.name for instance in self.plan.instances)

@@ -64,7 +64,7 @@ def _loader(
     header: Annotated[
         bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
     ] = None,
-    layout: Annotated[str | None, Option(metavar="cities|matrix|legs", help="What the table's rows are.")] = None,
+    layout: Annotated[str | None, Option(metavar="KIND", help="cities, matrix, legs, one-way or two-way.")] = None,
     forbidden: Annotated[
         float | None, Option(metavar="NUMBER", help="The distance that marks a forbidden leg.")
     ] = None,

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import plotly.graph_objects as go
 
-from tspdash.analysis.labels import labels
 from tspdash.analysis.reference import Reference, length_text
+from tspdash.analysis.results import entry_labels
 from tspdash.experiments.experiment import Experiment
-from tspdash.outputs.palette import NEUTRAL, TEMPLATE, colours
+from tspdash.outputs.palette import COLOURS, NEUTRAL, TEMPLATE, colours
 from tspdash.outputs.wording import count_text
 
 Spec = dict[str, Any]
@@ -33,9 +33,17 @@ class Entry(NamedTuple):
 
 def entries(experiment: Experiment, data: Sequence[T], only: Only = None) -> list[tuple[Entry, T]]:
     """The entries to draw, each with its part of `data`."""
-    names = labels(experiment.plan.solvers)
-    palette, places = colours(len(names)), range(len(names)) if only is None else sorted(only)
-    return [(Entry(literal(names[place]), palette[place], str(place)), data[place]) for place in places]
+    names = entry_labels(experiment)
+    palette = entry_colours(len(names), only)
+    return [(Entry(literal(names[place]), colour, str(place)), data[place]) for place, colour in palette.items()]
+
+
+def entry_colours(count: int, only: Only = None) -> dict[int, str]:
+    """Colours by position. Past the palette's end they are hard to tell apart, so a few out of many start it afresh."""
+    places, own = list(range(count) if only is None else only), colours(count)
+    return dict(
+        zip(places, [own[place] for place in places] if count <= len(COLOURS) else colours(len(places)), strict=True)
+    )
 
 
 def literal(text: str) -> str:

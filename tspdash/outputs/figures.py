@@ -125,6 +125,7 @@ def distribution(experiment: Experiment, bounds: Bounds = None, only: Only = Non
             "orientation": "h",
             "width": 0.42,
             "boxpoints": dots,
+            "quartilemethod": "inclusive",
             "pointpos": 0,
             "jitter": 0.7,
             "marker": {"color": entry.colour, "size": 6, "opacity": 0.7},

@@ -1,6 +1,6 @@
 """The report: one HTML page that needs no network and prints well."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,24 +12,24 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from tspdash.analysis.curves import Axis
-from tspdash.analysis.findings import Finding
-from tspdash.analysis.labels import labels
+from tspdash.analysis.findings import Finding, whole_study
 from tspdash.analysis.leaderboard import several, standings
 from tspdash.analysis.reference import length_text
-from tspdash.analysis.results import Bounds, best_runs, instance_labels, on_instance
+from tspdash.analysis.results import Bounds, best_runs, entry_labels, instance_labels, on_instance
 from tspdash.analysis.targets import default_gap
 from tspdash.analysis.verdict import notes, verdict
 from tspdash.experiments.experiment import Experiment
 from tspdash.inputs import samples
 from tspdash.outputs import figures, tables
-from tspdash.outputs.drawing import CROWD
+from tspdash.outputs.drawing import entry_colours
 from tspdash.outputs.maps import tour_map
 from tspdash.outputs.methods import methods, parameters_table
-from tspdash.outputs.palette import colours
+from tspdash.outputs.palette import COLOURS, NEUTRAL
 from tspdash.outputs.study_figure import caption, study_figure
 
 EFFORTS: dict[Axis, str] = {"seconds": "CPU time", "evaluations": "evaluations, whose cost differs between solvers"}
-MOST_PAIRS = 45
+MOST_PAIRS = 21
+MOST_DRAWN = 6  # entries, where there are more than colours
 MOST_MAPS = 4
 MOST_INSTANCES = 20  # that get a leaderboard of their own
 
@@ -49,7 +49,7 @@ class Table(NamedTuple):
 class Chart(NamedTuple):
     figure: go.Figure
     caption: str
-    height: int = 340
+    height: int = 310
     kind: str = "chart"  # or map, which takes half the width
 
 
@@ -57,11 +57,13 @@ Block = Text | Table | Chart
 
 
 def report(experiment: Experiment, bounds: Bounds = None, studies: Sequence[Finding] = ()) -> str:
+    whole = whole_study(experiment, studies)
+    experiment = whole.sweep if whole else experiment
     names = instance_labels(experiment)
     where = ", ".join(names) if len(names) <= 4 else f"{len(names):,} instances"
     blocks = [
         *(block for finding in studies for block in _study(finding, bounds)),
-        *_results(experiment, bounds, judged=not any(finding.sweep.plan is experiment.plan for finding in studies)),
+        *_results(experiment, bounds, judged=not whole),
         *_views(experiment, bounds),
         *(_instances(experiment, bounds) if several(experiment) else _maps(experiment)),
         *_methods(experiment, studies),
@@ -88,33 +90,41 @@ def _study(finding: Finding, bounds: Bounds) -> Iterator[Block]:
     if len(finding.study.factors) <= 2:
         yield Chart(study_figure(finding, bounds), caption(finding))
     if finding.check:
-        yield Table(
-            tables.leaderboard_table(finding.check, bounds), "The best and the starting setting, on fresh seeds."
-        )
-        yield from (Text(note, "note") for note in notes(finding.check, bounds)[:1])
+        yield _leaderboard(finding.check, bounds, "The best and the starting setting, on fresh seeds.", {})
 
 
-def _leaderboard(experiment: Experiment, bounds: Bounds, caption: str) -> Table:
-    table, palette = tables.leaderboard_table(experiment, bounds), colours(len(experiment.plan.solvers))
+def _drawn(experiment: Experiment) -> list[int] | None:
+    return list(standings(experiment))[:MOST_DRAWN] if len(experiment.plan.solvers) > len(COLOURS) else None
+
+
+def _palette(experiment: Experiment) -> dict[int, str]:
+    return entry_colours(len(experiment.plan.solvers), _drawn(experiment))
+
+
+def _leaderboard(experiment: Experiment, bounds: Bounds, caption: str, palette: Mapping[int, str]) -> Table:
+    table = tables.leaderboard_table(experiment, bounds)
     table = table.rename(columns={"Evaluations/s": "Evals/s"})  # the page is narrow
-    return Table(table, caption, [palette[entry] for entry in table.index])
+    return Table(table, caption, [palette.get(entry, "") for entry in table.index])
 
 
 def _results(experiment: Experiment, bounds: Bounds, judged: bool) -> Iterator[Block]:
     if judged:
         yield Text(verdict(experiment), "verdict")
     yield Text("Leaderboard", "heading")
-    yield _leaderboard(experiment, bounds, "Entries that these runs can't tell apart share a rank.")
+    yield _leaderboard(
+        experiment, bounds, "Entries that these runs can't tell apart share a rank.", _palette(experiment)
+    )
     yield from (Text(note, "note") for note in (*notes(experiment, bounds), *experiment.notices))
     if (ranked := len(standings(experiment))) > 1:
-        pairs = ranked * (ranked - 1) // 2
-        part = f"The first {MOST_PAIRS} of {pairs:,} pairs" if pairs > MOST_PAIRS else "Each pair of entries"
-        yield Table(tables.pairwise_table(experiment, MOST_PAIRS), f"{part}. “Can't tell” does not mean equal.")
+        few = ranked * (ranked - 1) // 2 <= MOST_PAIRS
+        table = tables.pairwise_table(experiment, None if few else min(ranked - 1, MOST_PAIRS))
+        part = "Each pair of entries" if few else f"The first entry against the next {len(table)}"
+        yield Table(table, f"{part}. “Can't tell” does not mean equal.")
 
 
 def _views(experiment: Experiment, bounds: Bounds) -> Iterator[Block]:
     gap, entries = default_gap(experiment, bounds), len(experiment.plan.solvers)
-    shown = list(standings(experiment))[:6] if entries > CROWD else None
+    shown = _drawn(experiment)
     whose = f" for the {len(shown)} best entries" if shown else ""
     yield Text("Convergence and spread", "heading")
     for axis, effort in EFFORTS.items():
@@ -125,7 +135,9 @@ def _views(experiment: Experiment, bounds: Bounds) -> Iterator[Block]:
     chart = figures.distribution(experiment, bounds, only=shown)
     yield Chart(chart, f"Final results{whose}. A box spans the middle half of the {dots}.", height)
     yield Chart(
-        figures.ecdf(experiment, gap, bounds=bounds, only=shown), f"Runs that have reached the target{whose}.", 300
+        figures.ecdf(experiment, gap, bounds=bounds, only=shown),
+        f"The share of runs that have reached the target{whose}.",
+        300,
     )
     yield Table(
         tables.target_table(experiment, gap, bounds), "Expected effort to the target, restarting after each miss."
@@ -140,31 +152,32 @@ def _instances(experiment: Experiment, bounds: Bounds) -> Iterator[Block]:
     if len(experiment.plan.instances) <= MOST_INSTANCES:
         for place, name in enumerate(instance_labels(experiment)):
             part = on_instance(experiment, place)
-            yield _leaderboard(part, bounds, f"{name}: {verdict(part)}")
+            yield _leaderboard(part, bounds, f"{name}: {verdict(part)}", _palette(experiment))
 
 
 def _maps(experiment: Experiment) -> Iterator[Block]:
     solvers, runs = experiment.plan.solvers, best_runs(experiment)
-    names, palette = labels(solvers), colours(len(solvers))
+    names, palette = entry_labels(experiment), _palette(experiment)
     order = dict.fromkeys([*standings(experiment), *range(len(solvers))])
     shown = [(entry, run) for entry in order if (run := runs[entry]) and not run.forbidden][:MOST_MAPS]
     if shown:
         yield Text("Best tours", "heading")
     for entry, run in shown:
         length = f"{length_text(run.length)} {run.instance.unit}".strip() + ", unfinished" * (run.status != "finished")
-        yield Chart(tour_map(run.instance, run.tour, palette[entry]), f"{names[entry]}: {length}.", 260, "map")
+        yield Chart(
+            tour_map(run.instance, run.tour, palette.get(entry, NEUTRAL)), f"{names[entry]}: {length}.", 260, "map"
+        )
 
 
 def _methods(experiment: Experiment, studies: Sequence[Finding]) -> Iterator[Block]:
     yield Text("Methods", "heading")
     yield from map(Text, methods(experiment, studies))
-    if any(finding.sweep.plan is experiment.plan for finding in studies):
+    if whole_study(experiment, studies):
         yield Table(
             parameters_table([studies[0].study.base]), "The starting setting. The others differ only in what is varied."
         )
     else:
         yield Table(parameters_table(experiment.plan.solvers), "Solver settings.")
-    sources = (samples().get(instance.source or "") for instance in experiment.plan.instances)
-    yield from (
-        Text(f"Data: {credit}", "note") for credit in dict.fromkeys(sample.credit for sample in sources if sample)
-    )
+    for instance in experiment.plan.instances:
+        if sample := samples().get(instance.source or ""):
+            yield Text(f"Source of {sample.name}: {sample.credit}.", "note")

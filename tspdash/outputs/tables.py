@@ -8,10 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from tspdash.analysis.labels import labels
 from tspdash.analysis.leaderboard import by_instance, leaderboard, pairwise, several
 from tspdash.analysis.reference import length_text, percent
-from tspdash.analysis.results import Bounds, references, runs_table
+from tspdash.analysis.results import Bounds, entry_labels, references, runs_table
 from tspdash.analysis.targets import default_gap, time_to_target
 from tspdash.analysis.verdict import share_text
 from tspdash.errors import InputError
@@ -80,7 +79,7 @@ def pairwise_table(experiment: Experiment, most: int | None = 1000) -> pd.DataFr
 
 def instances_table(experiment: Experiment, bounds: Bounds = None) -> pd.DataFrame:
     """A row for each instance, with each entry's median gap."""
-    long, names = by_instance(experiment, bounds), labels(experiment.plan.solvers)
+    long, names = by_instance(experiment, bounds), entry_labels(experiment)
     first = long[:: len(names)].reset_index()
     table = {
         "Instance": first["instance"],

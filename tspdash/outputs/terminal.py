@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 from rich.cells import cell_len
 
-from tspdash.analysis.findings import Finding
+from tspdash.analysis.findings import Finding, whole_study
 from tspdash.analysis.leaderboard import several
 from tspdash.analysis.results import Bounds, instance_labels, on_instance
 from tspdash.analysis.verdict import notes, verdict
@@ -14,13 +14,15 @@ from tspdash.outputs.tables import instances_table, leaderboard_table, numeric_c
 
 
 def comparison_text(experiment: Experiment, bounds: Bounds = None, studies: Sequence[Finding] = ()) -> str:
+    whole = whole_study(experiment, studies)
+    experiment = whole.sweep if whole else experiment
     parts = [table_text(leaderboard_table(experiment, bounds))]
     if several(experiment):
         parts.append(table_text(instances_table(experiment, bounds)))
         names = enumerate(instance_labels(experiment))
         parts.append("\n".join(f"{name}: {verdict(on_instance(experiment, place))}" for place, name in names))
     parts.append("\n".join([*notes(experiment, bounds), *experiment.notices]))
-    if not any(finding.sweep.plan is experiment.plan for finding in studies):
+    if not whole:
         parts.append(verdict(experiment))
     parts += [f"{finding.verdict}\n{finding.advice}" for finding in studies]
     return "\n\n".join(filter(None, parts))

@@ -41,7 +41,8 @@ def budget_text(budget: Budget) -> str:
 
 def cost_text(plan: Plan, cores: int | None = None, *, timed: bool = True) -> str:
     """How many runs a plan has and, if its budget is in seconds, how long they take at most."""
-    counts = (len(plan.instances), "instance"), (len(plan.solvers), "setting"), (len(plan.seeds), "seed")
+    entry = "solver" if len({solver.name for solver in plan.solvers}) == len(plan.solvers) else "setting"
+    counts = (len(plan.instances), "instance"), (len(plan.solvers), entry), (len(plan.seeds), "seed")
     parts = " × ".join(counted(*count) for count in counts if count != (1, "instance"))
     seconds = plan.wall_seconds(min(cores or usable_cores(), usable_cores())) if timed else None
     return f"{counted(len(plan), 'run')} ({parts})" + (f", up to about {seconds_text(seconds)}" if seconds else "")
