@@ -5,6 +5,7 @@ from importlib import import_module
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from tspdash.ui import session
 from tspdash.ui.chart import WEB
 
 ICONS = {"compare": "leaderboard", "study": "science", "route": "route", "history": "history"}
@@ -22,4 +23,6 @@ def main() -> None:
     st.set_page_config(page_title="tspdash", page_icon=str(WEB / "icon.svg"), layout="wide")
     st.logo(str(WEB / "logo.svg"), size="large")
     st.html(WEB / "style.css")
-    st.navigation([page_named(name) for name in ICONS], position="top").run()
+    page = st.navigation([page_named(name) for name in ICONS], position="top")
+    session.begin()
+    page.run()

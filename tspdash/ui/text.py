@@ -1,4 +1,4 @@
-"""Showing plain text. Streamlit reads most of its labels as Markdown, and would fetch an image that a name points to."""
+"""Showing plain text. Streamlit reads most labels as Markdown, and would fetch an image that a name points to."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ def literal(text: str) -> str:
     """Markdown that shows `text` as it is."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
     # Links, emoji, icons and arrows are recognised after unescaping, so an invisible character has to break them up.
-    return re.sub(r"\\:(?=\S)|\\@|(?<=www)\\\.|\\[-<>](?=\\[-=>])", rf"\g<0>{WORD_JOINER}", escaped, flags=re.I)
+    return re.sub(r"\\:(?=\S)|\\@|www(?=\\\.)|\\[-<>~](?=\\[-=>])", rf"\g<0>{WORD_JOINER}", escaped, flags=re.I)
 
 
 def error(message: str) -> None:

@@ -1,0 +1,89 @@
+"""Ready comparisons for a class. None is limited by the clock, so each gives the same tours on every machine."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from tspdash.experiments.experiment import Plan
+from tspdash.inputs import builtin
+
+COURSE_ANTS = "ants:textbook,initial_pheromone=1,iterations=10"
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    text: str  # what to look for; tests/test_examples.py checks each claim
+    cities: str
+    solvers: tuple[str, ...]
+    runs: int = 10
+    evaluations: int | None = None
+    seconds: float | None = None
+
+    @cached_property
+    def plan(self) -> Plan:
+        budget = {"evaluations": self.evaluations, "seconds": self.seconds}
+        return Plan.of(builtin(self.cities), self.solvers, runs=self.runs, **budget)  # type: ignore[arg-type]
+
+
+_EXAMPLES = (
+    Example(
+        "Annealing escapes where hill climbing sticks",
+        "Hill climbing stops at its first local optimum, more than 5% above the optimum, while annealing ends within "
+        "3%. Open Replay to see why: annealing's current length goes up as well as down, and the climber's never does.",
+        "ch130",
+        ("anneal:textbook", "climb:textbook"),
+    ),
+    Example(
+        "Cooling too fast",
+        "Halving the temperature at each level is over in a twentieth of the time, but it freezes the tour at least "
+        "twice as far from the optimum as slow cooling does. Each slower schedule finishes later, with a shorter tour.",
+        "kroA100",
+        tuple(f"anneal:textbook,cooling={cooling}" for cooling in (0.5, 0.9, 0.98)),
+    ),
+    Example(
+        "Which move matters",
+        "With one move each, reversing a stretch beats inserting a city, which beats swapping two. The maps show why: "
+        "a reversal undoes any crossing, while the other two moves leave the tour tangled.",
+        "kroA100",
+        tuple(f"climb:textbook,moves={move}" for move in ("swap", "reverse", "insert")),
+        runs=20,
+    ),
+    Example(
+        "Does evaporation matter?",
+        "One run of each seems to pick a best rho, but another seed picks another, as Statistics shows seed by seed. "
+        "With thirty runs each, the five can't be told apart.",
+        "eil51",
+        tuple(f"{COURSE_ANTS},alpha=2,rho={rho}" for rho in (0.1, 0.3, 0.5, 0.7, 0.9)),
+        runs=30,
+    ),
+    Example(
+        "Trail against distance",
+        "Ants that heed only the trail (beta=0), or hardly heed either, end with tours more than twice as long as the "
+        "optimum. Distance alone (alpha=0) does most of the work, and trail and distance together beat it.",
+        "eil51",
+        tuple(f"ants:textbook,iterations=30,alpha={a},beta={b}" for a, b in ((1, 0), (0.1, 0.5), (0, 5), (1, 5))),
+        runs=15,
+    ),
+    Example(
+        "Ant-cycle, ant-quantity and ant-density",
+        "TODO",
+        "eil51",
+        tuple(f"ants:textbook,deposit={deposit}" for deposit in ("cycle", "quantity", "density")),
+        runs=20,
+    ),
+    Example(
+        "Textbook, tuned and Lin-Kernighan",
+        "TODO",
+        "pcb442",
+        ("anneal:textbook", "anneal", "climb:textbook", "climb", "ants:textbook", "ants", "lk"),
+        runs=8,
+        seconds=0.15,
+    ),
+)
+EXAMPLES = {example.title: example for example in _EXAMPLES}
+
+
+def example_of(plan: Plan) -> Example | None:
+    """The example that has exactly these settings, so that its text never stands over other results."""
+    alike = (example for example in _EXAMPLES if example.cities == plan.instances[0].source)
+    return next((example for example in alike if example.plan.signature == plan.signature), None)

@@ -1,0 +1,56 @@
+"""Following a job: its progress, Stop, and redrawing while it runs."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from tspdash.analysis.labels import counted
+from tspdash.ui import session
+from tspdash.ui.session import Job
+
+COMPILING = "Compiling the solvers. This happens only once."
+
+
+def follow(page: str, draw: Callable[[Job], None]) -> None:
+    """Draw the page's job, if it has one: at every tick while it runs, under a progress bar, and once it is over."""
+    job = session.current(page)
+    ticking = bool(job and job.active)
+
+    @st.fragment(run_every=session.tick_seconds() if ticking else None)
+    def view() -> None:
+        job = session.current(page)
+        if ticking and not (job and job.active):
+            st.rerun()  # only a run of the whole page ends the ticks
+        # What is drawn keeps its place when the bar goes, or its charts would be mounted anew.
+        bar = st.empty()
+        if job and ticking:
+            with bar.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.progress(job.progress, _status(job))
+                st.button("Stop", f"{page}-stop", on_click=session.stop, args=[page], icon=":material/stop:")
+        if job:
+            draw(job)
+
+    view()
+
+
+def _status(job: Job) -> str:
+    if job.compiling:
+        return COMPILING
+    if job.state == "waiting":
+        return f"Waiting for a free core: number {job.place} in the queue"
+    return f"{job.done:,} of {counted(len(job.plan), 'run')} done"
+
+
+def wait_for(ready: Callable[[], bool], message: Callable[[], str]) -> None:
+    """Show a status line until some background work is `ready`, and then draw the page again."""
+    if ready():
+        return
+
+    @st.fragment(run_every=1.0)
+    def poll() -> None:
+        if ready():
+            st.rerun()
+        if line := message():
+            st.caption(f":material/hourglass_top: {line}")
+
+    poll()

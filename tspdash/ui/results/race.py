@@ -1,0 +1,79 @@
+"""The Race tab: convergence curves, and each entry's best tour."""
+
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+from tspdash.analysis.reference import length_text
+from tspdash.analysis.results import best_runs, references
+from tspdash.experiments.run import Run
+from tspdash.outputs.earlier import convergence_with_earlier
+from tspdash.outputs.maps import tour_map
+from tspdash.outputs.palette import NEUTRAL
+from tspdash.ui.chart import chart, to_json
+from tspdash.ui.memo import kept
+from tspdash.ui.results.view import View, columns_for
+from tspdash.ui.route_files import route_downloads
+from tspdash.ui.table import swatch
+
+AXES = {"seconds": "Time", "evaluations": "Evaluations"}
+SCALES = {"length": "Length", "gap": "Gap"}
+SKETCH = 3_000  # cities of a tour that is still changing, or that stands beside others
+
+
+def show(view: View) -> None:
+    _curves(view)
+    _tours(view.choose_instance("Tours on"))
+
+
+def _switch(label: str, options: dict[str, str], key: str) -> Any:
+    return st.segmented_control(
+        label,
+        list(options),
+        default=next(iter(options)),
+        required=True,
+        format_func=options.__getitem__,
+        key=key,
+        label_visibility="collapsed",
+        size="small",
+    )
+
+
+def _curves(view: View) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption("The best length so far: the median run, and a band over the middle half.", width="stretch")
+        axis = _switch("Against", AXES, f"{view.key}-axis")
+        scale = "gap" if view.several else _switch("Scale", SCALES, f"{view.key}-scale")
+    arguments = view.experiment, view.earlier, axis, view.bounds, scale
+    before = view.earlier and (view.earlier.plan.signature, view.earlier.origin.created, len(view.earlier.runs))
+    view.chart("convergence", lambda: convergence_with_earlier(*arguments), axis, scale, before, height=290)
+
+
+def _tours(view: View) -> None:
+    entries, runs = view.choose_entries("Tours of"), best_runs(view.experiment)
+    (instance,), (against,) = view.experiment.plan.instances, references(view.experiment, view.bounds)
+    most = SKETCH if instance.n > SKETCH else None
+    if instance.n > SKETCH and not view.live:
+        whole = st.toggle("Draw every city", instance.n * len(entries) <= 60_000, key=f"{view.key}-all-{instance.n}")
+        most = None if whole else most
+    grid = st.grid(columns_for(len(entries)), min_column_width=230)
+    for entry in entries:
+        run, colour, key = runs[entry], view.colours[entry], f"{view.key}-tour-{entry + 1}"
+        with grid.cell(), st.container(gap="xxsmall"):
+            length = f"{length_text(run.length)} {instance.unit}" if run else "No tour yet" if view.live else "No tour"
+            remark = "" if view.live or not run else f" · {against.describe(run.length)}"
+            detail = "The best route found uses a forbidden leg" if run and run.forbidden else length + remark
+            name = escape(view.labels[entry])
+            st.html(f'<p class="tour-title" title="{name}">{swatch(colour)}<b>{name}</b><br>{escape(detail)}</p>')
+            height = 420 if len(entries) == 1 else 250
+            if run:
+                chart(_map(run, colour, most), key, height)
+            else:
+                chart(kept(instance, "map", NEUTRAL, lambda: to_json(tour_map(instance, colour=NEUTRAL))), key, height)
+            if run and not view.live:
+                route_downloads(instance, run.tour, key)
+
+
+def _map(run: Run, colour: str, most: int | None) -> str:
+    return kept(run, "map", (colour, most), lambda: to_json(tour_map(run.instance, run.tour, colour, most=most)))

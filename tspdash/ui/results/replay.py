@@ -1,0 +1,4 @@
+from tspdash.ui.results.view import View
+
+
+def show(view: View) -> None: ...

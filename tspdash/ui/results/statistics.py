@@ -1,0 +1,88 @@
+"""The verdict and the leaderboard, and the Statistics tab with what lies behind them."""
+
+from html import escape
+
+import streamlit as st
+
+from tspdash.analysis.targets import default_gap
+from tspdash.analysis.verdict import notes, verdict
+from tspdash.outputs import figures, tables
+from tspdash.outputs.seeds import seed_table
+from tspdash.ui.fields import number_field
+from tspdash.ui.results.view import View
+from tspdash.ui.table import table_html
+
+
+def leaderboard(view: View) -> None:
+    sentence, table, remarks = view.kept("leaderboard", lambda: _standings(view))
+    st.html(sentence)
+    st.subheader("Leaderboard", anchor=False)
+    st.html(table + remarks)
+
+
+def _standings(view: View) -> tuple[str, str, str]:
+    table = tables.leaderboard_table(view.experiment, view.bounds)
+    return (
+        f'<p class="verdict">{escape(verdict(view.experiment))}</p>',
+        table_html(table, "Leaderboard", [view.colours[entry] for entry in table.index]),
+        f'<p class="notes">{escape(" ".join(notes(view.experiment, view.bounds)))}</p>',
+    )
+
+
+def show(view: View) -> None:
+    views = {"Pairs": _pairs, "Distribution": _distribution, "Time to target": _targets, "Seed by seed": _seeds}
+    if view.several:
+        views["By instance"] = _instances
+    key = f"{view.key}-statistic-{len(views)}"
+    views[st.pills("View", list(views), default="Pairs", required=True, key=key, label_visibility="collapsed")](view)
+
+
+def _pairs(view: View) -> None:
+    if len(view.labels) < 2:
+        st.caption("Add a second solver to have a pair to test.")
+        return
+    st.html(view.kept("pairs", lambda: table_html(tables.pairwise_table(view.experiment), "Pairs")))
+    method = (
+        "Wilcoxon signed-rank tests on each instance's median gap, after Friedman's test"
+        if view.several
+        else "A12 is the chance that a run of A beats a run of B, with ties counted as half. Mann-Whitney tests"
+    )
+    st.caption(f"{method}, with Holm's correction for the number of pairs. *Can't tell* does not mean equal.")
+
+
+def _distribution(view: View) -> None:
+    height = min(140 + 70 * len(view.labels), 640)
+    view.chart("distribution", lambda: figures.distribution(view.experiment, view.bounds), height=height)
+
+
+def target_gap(view: View) -> float:
+    """In percent: what the user typed for this experiment, or a target that suits it."""
+    return st.session_state.get(_gap_key(view), default_gap(view.experiment, view.bounds))
+
+
+def _gap_key(view: View) -> str:
+    return f"{view.key}-gap-{view.experiment.plan.signature}"
+
+
+def _targets(view: View) -> None:
+    experiment, bounds = view.experiment, view.bounds
+    label, usual = "Target gap (%)", default_gap(experiment, bounds)
+    gap = number_field(label, usual, _gap_key(view), whole=False, low=0, width=200, persist_state="session")
+    view.chart("ecdf", lambda: figures.ecdf(experiment, gap, bounds=bounds), gap)
+    table = view.kept("targets", lambda: tables.target_table(experiment, gap, bounds), gap)
+    st.html(table_html(table, "Time to target", [view.colours[entry] for entry in table.index]))
+    st.caption("The expected time is that of starting again and again until a run reaches the target.")
+
+
+def _seeds(view: View) -> None:
+    part = view.choose_instance("Seeds on")
+    st.caption("What you would have concluded from a single run of each entry.")
+    st.html(part.kept("seeds", lambda: table_html(seed_table(part.experiment), "Seed by seed")))
+
+
+def _instances(view: View) -> None:
+    experiment, bounds = view.experiment, view.bounds
+    view.chart("gap-by-size", lambda: figures.gap_by_size(experiment, bounds))
+    st.html(view.kept("instances", lambda: table_html(tables.instances_table(experiment, bounds), "By instance")))
+    part = view.choose_instance("The verdict on")
+    st.html("".join(part.kept("leaderboard", lambda: _standings(part))))
