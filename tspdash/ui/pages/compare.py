@@ -198,8 +198,6 @@ def _old_curves(earlier: Experiment, plan: Plan) -> bool:
     if not superseded(earlier, plan):
         return False
     st.subheader("Before the change", anchor=False)
-    st.caption(
-        "These curves come from the earlier settings. The ones that you changed will stay in the chart, in grey."
-    )
+    st.caption("These curves come from the earlier settings. Those that you changed will stay in view, in grey.")
     chart(kept(earlier, "before", None, lambda: to_json(convergence(earlier))), "before", 340)
     return True
