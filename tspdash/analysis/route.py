@@ -2,11 +2,18 @@
 
 import math
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tspdash.experiments.experiment import Plan
 from tspdash.experiments.run import Run
 from tspdash.instance import Instance
+
+if TYPE_CHECKING:
+    from tspdash.analysis.bounds import Bound
+
+MOST_SECONDS = 30.0
 
 
 def own_order(instance: Instance) -> np.ndarray:
@@ -27,3 +34,16 @@ def saving(instance: Instance, length: float) -> float | None:
     if own == math.inf:
         return None
     return 1 - length / own if own else 0.0
+
+
+def route_plan(instance: Instance) -> Plan:
+    """One run of the route finder, with time in step with the number of stops."""
+    seconds = min(max(instance.n / 1000, 0.5), MOST_SECONDS)
+    return Plan.of(instance, ["lk"], runs=1, seconds=round(seconds, 1))
+
+
+def best_route(run: Run, bound: "Bound | None") -> Run:
+    """The shortest of the run's tour, the input's own order, and a tour that a proof came across."""
+    if bound and bound.tour is not None and bound.value < run.length:
+        return replace(run, tour=bound.tour, length=bound.value)
+    return never_worse(run)

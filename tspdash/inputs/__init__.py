@@ -1,7 +1,6 @@
 """Tables, matrices, TSPLIB files, samples and generators, each turned into an Instance."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,6 @@ from tspdash.inputs.catalogue import Sample, sample, samples, template, with_met
 from tspdash.inputs.generators import KINDS, generate, parse_generator
 from tspdash.inputs.options import MAX_BYTES, Question, ReadOptions, check_size
 from tspdash.instance import Instance
-from tspdash.metrics import METRICS
 
 __all__ = [
     "KINDS",

@@ -36,8 +36,8 @@ _ROLES = {
     "y": _vocabulary("y у ycoord ycoordinate coordy ypos posy ys northing hochwert nordwert ordonnée 纵坐标 north"),
     "z": _vocabulary("z zcoord"),
     "from": _vocabulary(
-        "from origin source src start von origen origem origine desde de da van départ od skąd откуда из от 起点 出发地 "
-        "出発地 출발지 i u"
+        "from origin source src start von origen origem origine desde de da van départ od skąd откуда из от "
+        "起点 出发地 出発地 출발지 i u"
     ),
     "to": _vocabulary(
         "to destination dest target dst end nach ziel destino destinazione hasta para vers naar arrivée dokąd do куда "
@@ -64,7 +64,8 @@ _JOINED = {
     "xy": ("x", "y"),
 }
 _TOTALS = _vocabulary(
-    "total totals subtotal sum average mean summe gesamt insgesamt totale totaal somme suma razem итого всего 合计 总计 合計"
+    "total totals subtotal sum average mean summe gesamt insgesamt totale totaal somme suma razem "
+    "итого всего 合计 总计 合計"
 )
 
 

@@ -27,7 +27,8 @@ _SIDES |= {"北緯": "N", "南緯": "S", "東経": "E", "西経": "W", "north": 
 _SIDE = re.compile("|".join(re.escape(side).replace(r"\.", r"\.? ?") for side in _SIDES), re.I)
 _ANGLE = re.compile(
     rf"(?P<before>[NSEWO])? ?(?P<sign>[-+])?(?P<degrees>{_DECIMAL})"
-    rf"(?: ?(?:°|deg|d|:| ) ?(?:(?P<minutes>{_DECIMAL})(?: ?['m: ] ?(?:(?P<seconds>{_DECIMAL}) ?(?:\"|''|(?-i:s))?)?)?)?)?"
+    rf"(?: ?(?:°|deg|d|:| ) ?(?:(?P<minutes>{_DECIMAL})"
+    rf"(?: ?['m: ] ?(?:(?P<seconds>{_DECIMAL}) ?(?:\"|''|(?-i:s))?)?)?)?)?"
     r" ?(?P<after>[NSEWO])?",
     re.I,
 )

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 from tspdash.inputs.headers import columns_for, names_coordinates, pair_roles
 from tspdash.inputs.numbers import Cell, coordinates_in, is_number, text_of
@@ -193,7 +194,7 @@ def _has_diagonal(rows: list[Row]) -> bool:
     counts = [sum(map(is_number, row.cells[: 2 * HEAD_ROWS])) for row in rows]
     if len(rows) < 2:
         return False
-    steps = [b - a for a, b in zip(counts, counts[1:], strict=False)]
+    steps = [b - a for a, b in pairwise(counts)]
     if len(steps) >= 2 and any(len(set(part)) == 1 and abs(part[0]) == 1 for part in (steps, steps[1:]) if part[1:]):
         return True
     width = max(len(row.cells) for row in rows)

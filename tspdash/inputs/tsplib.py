@@ -61,7 +61,7 @@ class _Section:
         numbers = self.numbers()
         for row in np.flatnonzero((widths != 0) & (widths != axes + 1))[:1]:
             raise InputError(
-                f"Row {self.first_line + row} has {widths[row]} columns; {self.name} needs an id and {axes} coordinates."
+                f"Row {self.first_line + row} has {widths[row]} columns; {self.name} needs an id and {axes} numbers."
             )
         table = numbers.reshape(-1, axes + 1)
         for row, column in np.argwhere(~np.isfinite(table))[:1]:

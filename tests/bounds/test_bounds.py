@@ -1,0 +1,158 @@
+import csv
+import math
+from itertools import count
+
+import numpy as np
+import pytest
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from tspdash.analysis.bounds import lower_bound
+from tspdash.analysis.bounds.ascent import held_karp
+from tspdash.analysis.bounds.cuts import combs, subtours
+from tspdash.analysis.bounds.effort import Effort
+from tspdash.analysis.bounds.path import Path
+from tspdash.analysis.bounds.proof import Proof
+from tspdash.analysis.bounds.scale import Scale
+from tspdash.analysis.route import own_order
+from tspdash.errors import InputError
+from tspdash.inputs import generate, load
+from tspdash.instance import Instance
+from tspdash.kernels.onetree import Scratch, one_tree
+from tspdash.metrics import METRICS
+
+SHAPES = [{}, {"start": 3}, {"open": True}, {"open": True, "start": 2}, {"end": 0}, {"start": 4, "end": 1}]
+KINDS = [*METRICS, "tiny", "huge", "duplicates", "symmetric", "directed", "whole", "forbidden", "one-way", "sparse"]
+
+
+def make(kind, n, seed):
+    rng = np.random.default_rng(seed)
+    if kind in METRICS:
+        return Instance(kind, kind, rng.uniform(-80, 80, (n, 3 if kind.endswith("3D") else 2)))
+    if kind in ("tiny", "huge", "duplicates"):
+        return Instance(kind, "euclidean", rng.integers(0, 4, (n, 2)) * {"tiny": 1e-200, "huge": 1e200}.get(kind, 1.0))
+    matrix = rng.integers(0, 20, (n, n)).astype(float) if kind == "whole" else rng.random((n, n))
+    matrix[rng.random((n, n)) < {"forbidden": 0.25, "one-way": 0.4, "sparse": 0.75}.get(kind, 0)] = np.inf
+    return Instance(
+        kind, "matrix", matrix=np.maximum(matrix, matrix.T) if kind in ("symmetric", "forbidden") else matrix
+    )
+
+
+def optimum(instance):
+    """Dynamic programming over subsets."""
+    n, d, shape = instance.n, instance.distances, instance.shape
+    best, cities = np.full((2**n, n), np.inf), np.arange(n)
+    starts = cities if shape.open and shape.start is None else np.array([shape.start or 0])
+    best[2**starts, starts] = 0
+    for subset in range(1, 2**n):
+        rest = cities[subset >> cities & 1 == 0]
+        best[subset | 2**rest, rest] = np.minimum(
+            best[subset | 2**rest, rest], (best[subset, :, None] + d[:, rest]).min(axis=0)
+        )
+    if not shape.open:
+        return (best[-1] + d[:, starts[0]]).min()
+    return best[-1].min() if shape.end is None else best[-1, shape.end]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_method_stays_below_the_optimum_and_the_proof_reaches_it(kind):
+    for seed, shape in enumerate(SHAPES):
+        instance = make(kind, 9, seed).routed(**shape)
+        best, poor = optimum(instance), own_order(instance)
+        scale = Scale.of(instance, instance.length(poor))
+        bound = scale.restored(held_karp(Path(instance, scale), poor, Effort(5, None)))
+        assert bound <= best
+        assert bound >= 0.7 * best or best == math.inf
+        # From a poor tour, the search has to find the optimum itself.
+        proof = Proof(instance, scale, poor, Effort(20, None))
+        proof.run(branch=True)
+        assert proof.bound >= scale.cutoff(scale.measured(instance, proof.tour))
+        assert sorted(proof.tour) == list(range(9))
+        assert (instance.arrange(proof.tour) == proof.tour).all()
+        assert instance.length(proof.tour) == pytest.approx(best, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("n", [2, 3, 5, 6, 8])
+@pytest.mark.parametrize("kind", ["duplicates", "whole", "sparse"])
+def test_small_problems_are_proven(kind, n):
+    for seed, shape in enumerate([{}, {"open": True}, {"start": 1, "end": 0}]):
+        instance = make(kind, n, seed).routed(**shape)
+        bound = lower_bound(instance)
+        assert bound.proven
+        assert bound.value == pytest.approx(optimum(instance), rel=1e-9)
+        assert bound.tour is None if bound.value == math.inf else instance.length(bound.tour) == bound.value
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_tree_is_that_of_the_complete_graph(kind):
+    instance = make(kind, 150, 1).routed(start=0, end=1)
+    path = Path(instance, Scale.of(instance, instance.length(own_order(instance))))
+    penalties = np.random.default_rng(2).normal(size=path.n) * 0.3
+    edges = path.edges(np.unique(np.concatenate(list(path.spanning_edges(penalties)))))
+    scratch = Scratch(np.zeros(path.n, np.int32), np.zeros(path.n), np.zeros((4, path.n + 2), np.uint32))
+
+    costs, lift = np.zeros((path.n, path.n)), 10  # scipy takes 0 for a missing edge
+    costs[:150, path.arrival :] = (
+        path.scale(instance.distances) + penalties[:150, None] + penalties[path.arrival :] + lift
+    )
+    twins = np.arange(path.arrival)
+    costs[twins, twins + path.arrival] = 1  # cheaper than any other edge
+    tree = minimum_spanning_tree(costs).sum() - lift * 149 + (penalties.sum() - 150) * instance.directed
+    naive = tree + penalties[path.arrival] + penalties[1] - 2 * penalties.sum()
+    assert one_tree(edges, penalties, scratch) == pytest.approx(naive, abs=1e-6)
+
+
+def test_no_cut_excludes_a_tour():
+    # Two triangles of half edges, joined by three full paths: the classic point that only a comb cuts off.
+    x = np.zeros((9, 9))
+    x[[0, 1, 2, 6, 7, 8], [1, 2, 0, 7, 8, 6]] = 0.5
+    x[range(6), range(3, 9)] = 1
+    x += x.T
+    rng = np.random.default_rng(0)
+    cuts = combs(x, rng, 20)
+    assert cuts
+    assert not subtours(x)
+    tours = rng.permuted(np.tile(np.arange(9), (20_000, 1)), axis=1)
+    for sets, limit in cuts:
+        assert sum(x[np.ix_(inside, inside)].sum() / 2 for inside in sets) > limit
+        assert (sets[:, tours] & sets[:, np.roll(tours, 1, axis=1)]).sum(axis=(0, 2)).max() <= limit
+
+
+@pytest.mark.parametrize("name", ["eil51", "berlin52", "kroA100", "ch130"])
+def test_proves_the_published_optimum(name):
+    instance = load(name)
+    bound = lower_bound(instance, seconds=60)
+    assert (bound.value, bound.proven, instance.length(bound.tour)) == (instance.optimum, True, instance.optimum)
+
+
+def test_a_large_instance_gets_a_close_bound_and_no_proof():
+    instance = load("pr1002")
+    bound = lower_bound(instance, seconds=60, tour=np.arange(instance.n))
+    assert 0.99 * instance.optimum < bound.value <= instance.optimum
+    assert not bound.proven
+
+
+def test_never_exceeds_a_published_optimum(tsplib):
+    with (tsplib / "optima.csv").open() as file:
+        optima = {row["file"]: int(row["optimum"]) for row in csv.DictReader(file)}
+    for name, best in optima.items():
+        if name not in ("pla85900.tsp", "d18512.tsp"):  # for the sake of time
+            bound = lower_bound(load(tsplib / name), seconds=0.1)
+            assert bound.value == best if bound.proven else 0 < bound.value <= best, name
+
+
+@pytest.mark.parametrize("patience", [0, 3, 30, 150])
+def test_a_stopped_bound_is_still_true(patience):
+    instance, calls = load("pcb442"), count()
+    bound = lower_bound(instance, seconds=600, stop=lambda: next(calls) >= patience)
+    assert 0 <= bound.value <= instance.optimum
+    assert next(calls) < patience + 10
+
+
+def test_ties_everywhere():
+    assert lower_bound(generate("grid", 36)).value == pytest.approx(360)
+    assert lower_bound(Instance("same", "euclidean", np.ones((700, 2))))[:2] == (0, True)
+
+
+def test_a_wrong_tour_is_refused():
+    with pytest.raises(InputError, match="each of the positions 0 to 50"):
+        lower_bound(load("eil51"), tour=[0] * 51)
