@@ -26,7 +26,9 @@ def running_app(folder, **environment):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), f"--server.port={port}"]
+    program = os.environ.get("TSPDASH_PROGRAM")  # an installed `tspdash`, to test in place of the checkout
+    command = [program, "app"] if program else [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
+    command.append(f"--server.port={port}")
     environment = {**os.environ, "TSPDASH_HOME": str(folder / "home"), "TSPDASH_HOSTED": "", **environment}
     address, log = f"http://localhost:{port}", folder / "server.log"
     with log.open("w") as output:

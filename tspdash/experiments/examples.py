@@ -1,4 +1,4 @@
-"""Ready comparisons for a class. None is limited by the clock, so each gives the same tours on every machine."""
+"""Ready comparisons for a class, each with two sentences on what to look for."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,29 +16,28 @@ class Example:
     cities: str
     solvers: tuple[str, ...]
     runs: int = 10
-    evaluations: int | None = None
-    seconds: float | None = None
+    seconds: float | None = None  # without it, the tours are the same on every machine
+    target: float | None = None
 
     @cached_property
     def plan(self) -> Plan:
-        budget = {"evaluations": self.evaluations, "seconds": self.seconds}
-        return Plan.of(builtin(self.cities), self.solvers, runs=self.runs, **budget)  # type: ignore[arg-type]
+        return Plan.of(builtin(self.cities), self.solvers, runs=self.runs, seconds=self.seconds, target=self.target)
 
 
 _EXAMPLES = (
     Example(
         "Annealing escapes where hill climbing sticks",
-        "Hill climbing stops at its first local optimum, more than 5% above the optimum, while annealing ends within "
-        "3%. Open Replay to see why: annealing's current length goes up as well as down, and the climber's never does.",
+        "Hill climbing stops at its first local optimum, more than twice as far from the optimum as annealing ends. "
+        "Open Replay to see why: annealing's current length goes up as well as down, and the climber's never rises.",
         "ch130",
         ("anneal:textbook", "climb:textbook"),
     ),
     Example(
         "Cooling too fast",
-        "Halving the temperature at each level is over in a twentieth of the time, but it freezes the tour at least "
-        "twice as far from the optimum as slow cooling does. Each slower schedule finishes later, with a shorter tour.",
+        "The fastest schedule tries under a twentieth as many moves as the slowest, but freezes the tour more than "
+        "twice as far from the optimum. Each slower schedule finishes later, with a shorter tour.",
         "kroA100",
-        tuple(f"anneal:textbook,cooling={cooling}" for cooling in (0.5, 0.9, 0.98)),
+        tuple(f"anneal:textbook,cooling={cooling}" for cooling in (0.3, 0.8, 0.98)),
     ),
     Example(
         "Which move matters",
@@ -66,18 +65,21 @@ _EXAMPLES = (
     ),
     Example(
         "Ant-cycle, ant-quantity and ant-density",
-        "TODO",
+        "Only ant-cycle lays more pheromone for a shorter tour, and it has the shortest median tour, ahead of "
+        "ant-density and ant-quantity. The lead is small, under 3% of the length, so it takes many runs to see it.",
         "eil51",
-        tuple(f"ants:textbook,deposit={deposit}" for deposit in ("cycle", "quantity", "density")),
-        runs=20,
+        tuple(f"ants:textbook,iterations=300,deposit={deposit}" for deposit in ("cycle", "quantity", "density")),
+        runs=30,
     ),
     Example(
         "Textbook, tuned and Lin-Kernighan",
-        "TODO",
-        "pcb442",
+        "Each tuned solver ends with a shorter tour than its textbook form. Lin-Kernighan reaches the optimum itself, "
+        "where a run ends, with fewer evaluations than textbook annealing spends on missing it.",
+        "ch130",
         ("anneal:textbook", "anneal", "climb:textbook", "climb", "ants:textbook", "ants", "lk"),
         runs=8,
-        seconds=0.15,
+        seconds=0.4,
+        target=6110,
     ),
 )
 EXAMPLES = {example.title: example for example in _EXAMPLES}

@@ -39,17 +39,15 @@ def show(view: View) -> None:
     # A proof that arrives later may bring a better tour to compare with, but isn't worth restarting a replay for.
     settings, seconds = (choice, *entries), sum(run.seconds for run in runs)
     place = st.empty()
-    if seconds > UNASKED_SECONDS and not has(experiment, "replay", settings):
-        if not place.button(f"Prepare the replay (about {seconds_text(seconds)})", type="primary"):
-            return
+    slow = seconds > UNASKED_SECONDS and not has(experiment, "replay", settings)
+    if slow and not place.button(f"Prepare the replay (about {seconds_text(seconds)})", type="primary"):
+        return
     with place:
         data = kept(experiment, "replay", settings, partial(_prepare, view, runs))
     place.empty()
     title = f"{runs[0].instance.name}: {choice.lower()}"
     page = partial(replay_page, data, title)
-    bar.download_button(
-        "Download as a page", page, "tspdash-replay.html", on_click="ignore", icon=":material/download:"
-    )
+    bar.download_button("Download as a page", page, "replay.html", on_click="ignore", icon=":material/download:")
     _player(key=f"{view.key}-player", data=data)
 
 

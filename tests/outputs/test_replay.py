@@ -1,0 +1,96 @@
+import base64
+import json
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import pytest
+
+from tspdash.analysis.frames import Clock
+from tspdash.errors import InputError
+from tspdash.experiments.execute import execute
+from tspdash.experiments.experiment import Plan
+from tspdash.inputs import builtin
+from tspdash.instance import Instance
+from tspdash.outputs.replay import MOST_CITIES, replay_data, replay_page
+from tspdash.solvers import Solver, Step
+
+
+def played(cities, solvers, **budget):
+    experiment = execute(Plan.of(cities, solvers, runs=1, **budget), store=False)
+    return experiment, json.loads(replay_data(experiment, experiment.runs))
+
+
+def array(entry, number):
+    return np.frombuffer(base64.b64decode(entry["arrays"][number]), "<u2")
+
+
+def curves(entry):
+    every = (curve for panel in entry["panels"] for curve in panel["curves"])
+    return {curve["key"]: np.frombuffer(base64.b64decode(curve["points"]))[1::2] for curve in every}
+
+
+@pytest.mark.parametrize("shape", [{}, {"start": 3, "end": 7}])
+def test_timed_runs_replay_to_their_own_tours(shape):
+    experiment, data = played(builtin("eil51").routed(**shape), ["anneal", "climb", "ants", "lk"], seconds=0.02)
+    for run, entry in zip(experiment.runs, data["entries"], strict=True):
+        tours = [array(entry, frame["best"]) for frame in entry["frames"]]
+        assert tours[-1].tolist() == run.tour.tolist()
+        lengths = [run.instance.length(tour) for tour in tours]
+        assert lengths == sorted(lengths, reverse=True) and lengths[0] > lengths[-1]
+        places = [frame["place"] for frame in entry["frames"]]
+        assert places == sorted(places)
+        assert set(curves(entry)) >= {internal.key for internal in run.solver.internals}
+    assert max(entry["frames"][-1]["place"] for entry in data["entries"]) == pytest.approx(1)
+
+
+def test_internals_show_cooling_restarts_and_pheromone_that_concentrates():
+    solvers = ["anneal:textbook,cooling=0.7", "climb:textbook,restarts=4", "ants:textbook,iterations=30"]
+    annealing, climbing, colony = played(builtin("eil51"), solvers)[1]["entries"]
+    assert (np.diff(curves(annealing)["temperature"]) <= 0).all()
+    assert (np.diff(curves(annealing)["current"]) > 0).any()
+    assert (np.diff(curves(climbing)["current"] > 1000) == 1).sum() == 9  # five descents, and four restarts between
+    trodden = [(array(colony, frame["trails"])[2::3] > 300).sum() for frame in colony["frames"]]
+    assert trodden[-1] < trodden[0] / 2
+
+
+def test_frames_cover_both_the_start_and_the_finish():
+    times = Clock(1e-4, 1.0).times(200)
+    assert (times < 0.01).sum() > 40 and (times > 0.5).sum() > 40
+
+
+class Shuffle(Solver):
+    """Reports nothing but its best tour."""
+
+    def search(self, instance, rng, spent):
+        best = rng.permutation(instance.n)
+        for evaluations in count(1):
+            best = min(best, rng.permutation(instance.n), key=instance.length)
+            yield Step(best, instance.length(best), evaluations)
+
+
+def test_the_payload_is_bounded_at_any_size():
+    experiment, data = played(builtin("uniform:20000"), [Shuffle()] * 3, evaluations=60)
+    assert len(json.dumps(data)) < 2_500_000 and "sketch" in data["map"]["note"]
+    entry = data["entries"][0]
+    assert sorted(array(entry, entry["frames"][-1]["best"])) == list(range(MOST_CITIES))
+    assert len(experiment.runs[0].tour) == 20_000
+
+
+@pytest.mark.parametrize("change", [{"seed": 1}, {"rounds": 10**6}])
+def test_a_run_that_does_not_repeat_is_not_passed_off_as_a_replay(change):
+    experiment, _ = played(builtin("eil51"), [Shuffle()], evaluations=30)
+    with pytest.raises(InputError, match="did not repeat"):
+        replay_data(experiment, [replace(experiment.runs[0], **change)])
+
+
+def test_a_route_with_a_forbidden_leg_replays():
+    matrix = np.full((5, 5), np.inf)
+    matrix[0, 1] = 1
+    _, data = played(Instance("cut off", "matrix", matrix=matrix), [Shuffle()], evaluations=5)
+    assert data["entries"][0]["frames"][-1]["length"] == "forbidden leg" and data["reference"] is None
+
+
+def test_the_page_keeps_text_as_text():
+    page = replay_page(json.dumps({"label": "</script><img src=x>"}), "<img src=y>")
+    assert "<img" not in page and page.count("</script>") == 2

@@ -1,0 +1,87 @@
+"""What each example's text claims is what happens."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from tests.geometry import crossings
+from tspdash.analysis.leaderboard import leaderboard
+from tspdash.analysis.results import best_runs, entry_runs
+from tspdash.experiments.examples import EXAMPLES, example_of
+from tspdash.experiments.execute import execute
+from tspdash.experiments.experiment import Plan
+from tspdash.experiments.limits import HOSTED
+from tspdash.experiments.loop import replay
+from tspdash.outputs.seeds import seed_table
+
+
+def result(title):
+    experiment = execute(EXAMPLES[title].plan, store=False)
+    assert all(run.status == "finished" for run in experiment.runs)
+    return experiment, leaderboard(experiment).sort_index()
+
+
+@pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
+def test_an_example_has_two_sentences_and_runs_on_a_host(example):
+    assert len(re.findall(r"\.(?: |$)", example.text)) == 2
+    HOSTED.check_plan(example.plan)
+    assert example_of(example.plan) is example
+    assert example_of(Plan.of(example.plan.instances, example.solvers, runs=3)) is None
+
+
+def test_annealing_escapes():
+    experiment, board = result("Annealing escapes where hill climbing sticks")
+    assert board["gap"][1] > 2 * board["gap"][0]
+    assert list(board["rank"]) == [1, 2]
+    annealing, climbing = (np.diff([step.current for step in replay(run)]) for run in best_runs(experiment))
+    assert (annealing > 0).any() and (annealing < 0).any()
+    assert (climbing <= 0).all()
+
+
+def test_cooling_too_fast():
+    experiment, board = result("Cooling too fast")
+    fastest, middle, slowest = (runs[0].evaluations for runs in entry_runs(experiment))
+    assert fastest < middle < slowest and fastest < slowest / 20
+    assert board["gap"][0] > 2 * board["gap"][2]
+    assert all(faster > slower for faster, slower in pairwise(board["median"]))
+
+
+def test_which_move_matters():
+    experiment, board = result("Which move matters")
+    assert list(board["rank"]) == [3, 1, 2]
+    swap, reverse, insert = (crossings(run.instance.coords[run.tour]) for run in best_runs(experiment))
+    assert reverse == 0 and swap > 0 and insert > 0
+
+
+def test_evaporation():
+    experiment, board = result("Does evaporation matter?")
+    assert set(board["rank"]) == {1} and set(board["runs"]) == {30}
+    winners = [winner for winner in seed_table(experiment)["Shortest tour"][:5] if not winner.startswith("A tie")]
+    assert len(set(winners)) > 1
+
+
+def test_trail_against_distance():
+    _, board = result("Trail against distance")
+    trail, neither, distance, both = board["gap"]
+    assert min(trail, neither) > 100
+    assert trail - distance > distance - both > 0
+    assert list(board["rank"][2:]) == [2, 1]
+
+
+def test_deposit_models():
+    _, board = result("Ant-cycle, ant-quantity and ant-density")
+    cycle, quantity, density = board["median"]
+    assert cycle < min(quantity, density) and max(quantity, density) < 1.03 * cycle
+    assert board["rank"][0] == 1 < board["rank"][1]
+
+
+def test_textbook_against_tuned():
+    experiment, board = result("Textbook, tuned and Lin-Kernighan")
+    board = board.set_index("solver")
+    for name in ("anneal", "climb", "ants"):
+        assert board["median"][name] < board["median"][f"{name}:textbook"]
+    assert board["gap"]["lk"] == 0 < board["gap"]["anneal:textbook"]
+    annealing, *_, lk = (np.median([run.evaluations for run in runs]) for runs in entry_runs(experiment))
+    assert lk < annealing
