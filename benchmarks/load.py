@@ -119,9 +119,9 @@ async def one_link(server, options):
     query = await defaults(server)
     before, began, gate = server.stored_runs(), time.monotonic(), asyncio.Barrier(options.visitors)
     visitors = await asyncio.gather(*(visit(server, changed(query), gate=gate) for _ in range(options.visitors)))
-    computed, tables = server.stored_runs() - before, {repr(visitor.tables()) for visitor in visitors}
+    computed, tables = server.stored_runs() - before, {visitor.leaderboard for visitor in visitors}
     report("Runs computed", computed, f"one job's {size(query)}", computed == size(query))
-    report("Different leaderboards", len(tables), "1", len(tables) == 1 and tables != {"[]"})
+    report("Different leaderboards", len(tables), "1", len(tables) == 1 and all(tables))
     report_errors(visitors)
     report("Seconds until the last visitor had the result", f"{time.monotonic() - began:.1f}")
 
@@ -133,7 +133,7 @@ async def different_jobs(server, options):
     visits = (visit(server, each, wait=random.uniform(0, options.arrival), restless=True) for each in queries)
     visitors = await asyncio.gather(*visits)
     computed, planned = server.stored_runs() - before, size(query) * len(visitors)
-    report("Runs finished", computed, f"all {planned}", computed == planned and all(v.tables() for v in visitors))
+    report("Runs finished", computed, f"all {planned}", computed == planned and all(v.leaderboard for v in visitors))
     report_errors(visitors)
     clicks, ticks = ([s for visitor in visitors for s in getattr(visitor, kind)] for kind in ("clicks", "ticks"))
     slow = np.quantile(clicks, 0.95)

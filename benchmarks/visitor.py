@@ -2,11 +2,11 @@
 
 import asyncio
 import json
+import re
 import secrets
 import time
 from contextlib import asynccontextmanager, suppress
 
-import pyarrow
 from streamlit.proto.Alert_pb2 import Alert
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -29,17 +29,20 @@ class Visitor:
     @asynccontextmanager
     async def arriving(cls, port, query):
         address = f"ws://127.0.0.1:{port}/_stcore/stream"
-        async with connect(
-            address,
-            subprotocols=["streamlit"],
-            max_size=None,
-            proxy=None,
-            ping_interval=None,
-            compression=None,
-            open_timeout=60,
-        ) as socket:
+        async with (
+            asyncio.TaskGroup() as tasks,
+            connect(
+                address,
+                subprotocols=["streamlit"],
+                max_size=None,
+                proxy=None,
+                ping_interval=None,
+                compression=None,
+                open_timeout=60,
+            ) as socket,
+        ):
             visitor = cls(socket, query)
-            listening = asyncio.create_task(visitor._listen())
+            listening = tasks.create_task(visitor._listen())
             try:
                 began = time.perf_counter()
                 await visitor._ask()
@@ -56,10 +59,12 @@ class Visitor:
         found = [getattr(element, kind) for element, _ in self.elements.values() if element.HasField(kind)]
         return [element for element in found if label is None or element.label == label]
 
-    def tables(self):
-        return [
-            pyarrow.ipc.open_stream(table.arrow_data.data).read_all().to_pydict() for table in self.find("dataframe")
-        ]
+    @property
+    def leaderboard(self):
+        """Its rows, without the columns that change when a lower bound arrives."""
+        pages = (html.body for html in self.find("html") if 'aria-label="Leaderboard"' in html.body)
+        rows = [re.findall(r"<t[dh][^>]*>(.*?)</t[dh]>", row) for row in re.findall("<tr>.*?</tr>", next(pages, ""))]
+        return tuple(column for column in zip(*rows, strict=True) if not re.search("gap|interval", column[0], re.I))
 
     @property
     def running(self):
@@ -100,19 +105,16 @@ class Visitor:
             self.ticks.append(time.perf_counter() - began)
 
     async def _listen(self):
-        fragments = ()
         async for data in self.socket:
             message = ForwardMsg.FromString(data)
-            path = tuple(message.metadata.delta_path)
+            path, fragments = tuple(message.metadata.delta_path), message.metadata.run.fragment_ids
             if message.metadata.cacheable:
                 self._cache[message.hash] = message
             message = self._cache[message.ref_hash] if message.ref_hash else message
             match message.WhichOneof("type"):
-                case "new_session":
-                    fragments, self._drawn = message.new_session.fragment_ids_this_run, set()
+                case "new_session" if not fragments:
                     self._page = message.new_session.page_script_hash
-                    if not fragments:
-                        self._timers.clear()
+                    self._timers.clear()
                 case "delta" if message.delta.HasField("new_element"):
                     self._draw(path, message.delta)
                 case "page_info_changed":
@@ -123,11 +125,13 @@ class Visitor:
                     for fragment in message.stop_auto_rerun.fragment_ids:
                         with suppress(KeyError):
                             del self._timers[fragment]
-                case "script_finished" if message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
-                    for path, (_, fragment) in list(self.elements.items()):
-                        if path not in self._drawn and (not fragments or fragment in fragments):
-                            del self.elements[path]
-                    self._answered.set()
+                case "script_finished":
+                    drawn, self._drawn = self._drawn, set()
+                    if message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                        for path, (_, fragment) in list(self.elements.items()):
+                            if path not in drawn and (not fragments or fragment in fragments):
+                                del self.elements[path]
+                        self._answered.set()
 
     def _draw(self, path, delta):
         element = delta.new_element

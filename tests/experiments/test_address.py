@@ -28,7 +28,7 @@ def read(text, study=False):
         GOOD,
         STUDY,
         "cities=clustered:500:7&metric=manhattan&open=1&start=1&end=500&solver=lk&evaluations=1000&seed=7&runs=1",
-        "cities=us-capitals&start=3&solver=climb&seconds=1e-05&evaluations=5&target=17000.5&seed=0&runs=2",
+        "cities=us-capitals&cities=grid:9:0&start=3&solver=climb&seconds=1e-05&evaluations=5&target=17000.5&seed=0&runs=2",
     ],
 )
 def test_a_link_is_written_as_it_was_read(text):
@@ -45,7 +45,13 @@ def test_what_a_link_means():
 
 def test_what_no_address_can_hold():
     plan = read(GOOD).plan
-    for change in ({"instances": (cities(),)}, {"solvers": plan.solvers * 60}, {"seeds": (1, 5)}):
+    open_second = (*plan.instances, builtin("ch130").routed(open=True))
+    for change in (
+        {"instances": open_second},
+        {"instances": (cities(),)},
+        {"solvers": plan.solvers * 60},
+        {"seeds": (1, 5)},
+    ):
         assert query_of(Link(replace(plan, **change))) is None
 
 
@@ -56,7 +62,8 @@ def test_what_no_address_can_hold():
         ("eil51", "data/eil51.csv", "no sample called"),
         ("eil51", __file__, "cities="),
         ("eil51", "uniform:2001", "cities=uniform:2001.*2,000 cities"),
-        ("eil51", "eil51&cities=ch130", "cities more than once"),
+        ("eil51", "eil51&cities=eil51", "cities=eil51.*same cities"),
+        ("seed=0", "seed=0&seed=1", "seed more than once"),
         ("eil51", "eil51&metric=curved", "metric=curved"),
         ("eil51", "eil51&start=52", "start=52.*from 1 to 51"),
         ("anneal", "os.system", "no solver called 'os.system'"),

@@ -1,8 +1,11 @@
 """An experiment as one versioned JSON file, with its cities."""
 
+import gc
 import json
 import math
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
 from pydantic import Field, ValidationError
@@ -19,6 +22,8 @@ from tspdash.instance import MAX_CITIES, Instance
 
 FORMAT = "tspdash experiment"
 VERSION = 1
+
+R = TypeVar("R", bound=Record)
 
 
 def run_record(run: Run) -> dict[str, Any]:
@@ -115,7 +120,7 @@ class RunRecord(Record):
 
 class FileRecord(SetupRecord):
     instances: list[InstanceRecord]
-    runs: list[RunRecord]
+    runs: list[Any]  # each becomes a RunRecord in turn, which keeps memory down
 
 
 def loads(data: bytes | str, limits: Limits = LOCAL) -> Experiment:
@@ -127,6 +132,19 @@ def loads(data: bytes | str, limits: Limits = LOCAL) -> Experiment:
     return experiment
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large file makes a million small lists, and searching them for cycles would double the time to read it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def read_unchecked(data: bytes | str, limits: Limits = LOCAL) -> Experiment:
     limits.check_file(len(data))
     record = _parsed(data)
@@ -136,7 +154,8 @@ def read_unchecked(data: bytes | str, limits: Limits = LOCAL) -> Experiment:
     limits.check_plan(plan)
     seeds = {seed: index for index, seed in enumerate(plan.seeds)}
     runs = {}
-    for number, run in enumerate(record.runs, 1):
+    for number, content in enumerate(record.runs, 1):
+        run = _validated(RunRecord, content, "runs", number - 1)
         place = seeds.get(run.seed, -1), run.instance_index, run.solver_index
         planned = place[0] >= 0 and place[1] < len(plan.instances) and place[2] < len(plan.solvers)
         if not planned or run.solver != record.solvers[run.solver_index].spec:
@@ -160,11 +179,15 @@ def _parsed(data: bytes | str) -> FileRecord:
         raise InputError(f"A newer tspdash wrote this file (format {version}; this one reads {VERSION}). Upgrade it.")
     if version != VERSION:
         raise InputError("The file's `version` is missing or is not a format number.")
+    return _validated(FileRecord, content)
+
+
+def _validated(kind: type[R], content: Any, *path: str | int) -> R:
     try:
-        return FileRecord.model_validate(content)
+        return kind.model_validate(content)
     except ValidationError as error:
         problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"]))
+        where = ".".join(map(str, (*path, *problem["loc"])))
         raise InputError(f"The file is damaged at {where[:100]}: {problem['msg']}.") from None
 
 

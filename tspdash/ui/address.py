@@ -12,17 +12,17 @@ from urllib.parse import urlencode
 
 from tspdash.analysis.study import Study
 from tspdash.errors import InputError
-from tspdash.experiments.experiment import Plan
+from tspdash.experiments.experiment import MAX_RUNS, Plan
 from tspdash.experiments.identity import budget_values
 from tspdash.experiments.limits import LOCAL, Limits
 from tspdash.experiments.run import MAX_SEED, Budget
 from tspdash.inputs import builtin, samples, with_metric
-from tspdash.instance import Instance
+from tspdash.instance import Instance, Shape
 from tspdash.solvers import parse_spec, spelled
 
 MAX_QUERY = 1_800  # leaves room for the host's name in a link of 2,000 characters
-REPEATABLE = ("solver", "vary")
-SINGLE = ("cities", "metric", "open", "start", "end", "seconds", "evaluations", "target", "seed", "runs")
+REPEATABLE = ("cities", "solver", "vary")
+SINGLE = ("metric", "open", "start", "end", "seconds", "evaluations", "target", "seed", "runs")
 # Added to links by mail programs, social sites and Streamlit's embedding.
 FOREIGN = re.compile(r"utm_\w+|\w*clid|mc_[ce]id|igshid|embed|embed_options")
 
@@ -59,14 +59,15 @@ def encoded(query: Query) -> str:
 def query_of(link: Link) -> dict[str, list[str]] | None:
     """None if no address can hold the link: its cities are the user's own, or it is too long."""
     plan = link.plan
-    instance, first = plan.instances[0], plan.seeds[0]
-    if len(plan.instances) > 1 or not instance.source or plan.seeds != tuple(range(first, first + len(plan.seeds))):
+    (instance, *others), first = plan.instances, plan.seeds[0]
+    if not all(each.source for each in plan.instances) or plan.seeds != tuple(range(first, first + len(plan.seeds))):
         return None
-    usual_metric = samples()[instance.source].metric if instance.source in samples() else "euclidean"
+    if any((other.metric, other.shape) != (_usual_metric(other), Shape()) for other in others):
+        return None  # the metric and the shape in an address are those of its first cities
     shape, budget = instance.shape, budget_values(plan.budget)
     parts = {
-        "cities": instance.source,
-        "metric": None if instance.metric == usual_metric else instance.metric,
+        "cities": [each.source for each in plan.instances],
+        "metric": None if instance.metric == _usual_metric(instance) else instance.metric,
         "open": 1 if shape.open else None,
         "start": None if shape.start is None else shape.start + 1,
         "end": None if shape.end is None else shape.end + 1,
@@ -82,6 +83,10 @@ def query_of(link: Link) -> dict[str, list[str]] | None:
     return query if len(encoded(query)) <= MAX_QUERY else None
 
 
+def _usual_metric(instance: Instance) -> str:
+    return samples()[instance.source].metric if instance.source in samples() else "euclidean"
+
+
 def own_parts(query: Query) -> Query:
     return {key: values for key, values in query.items() if not FOREIGN.fullmatch(key)}
 
@@ -90,12 +95,16 @@ def link_of(query: Query, limits: Limits = LOCAL, *, study: bool = False) -> Lin
     """Read a query. The error for a bad one names the bad part."""
     _check_parts(query, study)
     one = {key: query[key][0] for key in SINGLE if key in query}
-    instance = _instance(one, limits)
+    with _part("cities", "&cities=".join(query["cities"])):
+        limits.check_instances(len(query["cities"]))
+    first, *others = (_cities(source, limits) for source in query["cities"])
+    instances = [_routed(first, one), *others]
     solvers = []
     for spec in query["solver"]:
         with _part("solver", spec):
             solvers.append(parse_spec(spec))
-            solvers[-1].check(instance)
+            for instance in instances:
+                solvers[-1].check(instance)
     budget = Budget()
     for key, kind in (("seconds", float), ("evaluations", int), ("target", float)):
         if one.get(key, "auto") != "auto":
@@ -104,10 +113,11 @@ def link_of(query: Query, limits: Limits = LOCAL, *, study: bool = False) -> Lin
     with _part("seed", one.get("seed", "0")) as text:
         seed = _whole(text, 0, MAX_SEED)
     with _part("runs", one["runs"]) as text:
-        runs = _number(text, int)
-        limits.check_runs(runs * len(solvers))
-        plan = Plan.of(instance, solvers, runs=runs, seed=seed)
-    link = Link(replace(plan, budget=budget), tuple(query.get("vary", ())))
+        limits.check_runs(_number(text, int) * len(solvers) * len(instances))
+        runs = _whole(text, 1, min(MAX_RUNS // (len(solvers) * len(instances)), MAX_SEED - seed + 1))
+    with _part("cities", "&cities=".join(query["cities"])):
+        plan = Plan(tuple(instances), tuple(solvers), tuple(range(seed, seed + runs)), budget)
+    link = Link(plan, tuple(query.get("vary", ())))
     with _part("vary", "&vary=".join(link.vary)):
         full_plan = link.full_plan
     with _part("runs", f"{runs}&seconds={one.get('seconds', 'auto')}"):
@@ -121,9 +131,9 @@ def _check_parts(query: Query, study: bool) -> None:
     for key, values in query.items():
         if key not in SINGLE + REPEATABLE:
             raise InputError(
-                f"The link has an unknown part, {key[:60]!r}. It may have: {', '.join(SINGLE + REPEATABLE)}."
+                f"The link has an unknown part, {key[:60]!r}. It may have: {', '.join(REPEATABLE + SINGLE)}."
             )
-        if len(values) > 1 and (key in SINGLE or (study and key == "solver")):
+        if len(values) > 1 and (key in SINGLE or (study and key != "vary")):
             raise InputError(f"The link gives {key} more than once.")
     if "vary" in query and not study:
         raise InputError("The link has a vary part, which belongs on the Study page (/study).")
@@ -134,11 +144,16 @@ def _check_parts(query: Query, study: bool) -> None:
             raise InputError(f"The link has no {key} part, such as {key}={example}. Was it cut short?")
 
 
-def _instance(one: Mapping[str, str], limits: Limits) -> Instance:
-    with _part("cities", one["cities"]) as source:
+def _cities(source: str, limits: Limits) -> Instance:
+    with _part("cities", source):
         if size := re.match(r"[^:]*:(\d{1,18})(:|$)", source):  # before anything is generated
             limits.check_cities(int(size[1]))
         instance = builtin(source)
+        limits.check_cities(instance.n)
+        return instance
+
+
+def _routed(instance: Instance, one: Mapping[str, str]) -> Instance:
     if "metric" in one:
         with _part("metric", one["metric"]) as metric:
             instance = with_metric(instance, metric)

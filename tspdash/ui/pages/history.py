@@ -16,13 +16,14 @@ from tspdash.experiments.limits import limits
 from tspdash.ui import links, session, share, text
 from tspdash.ui.address import Link
 from tspdash.ui.results import show_results
+from tspdash.ui.table import table_html
 
 ROWS = 10
 KINDS = {"study-check": "Check of a study", IMPORTED: "Opened from a file"}
 
 
 def page() -> None:
-    st.title("History")
+    st.header("History", anchor=False)
     with text.input_errors():
         history = session.history()
         entries = history.entries()
@@ -76,13 +77,8 @@ def heading(entry: Entry) -> None:
 
 
 def actions(history: History, entry: Entry) -> None:
-    with st.popover("Rename", key=f"{entry.id}-rename"), st.form(f"{entry.id}-form", border=False):
-        title = st.text_input("Name", entry.title, max_chars=MAX_TITLE, key=f"{entry.id}-title")
-        if st.form_submit_button("Save"):
-            with text.input_errors():
-                history.rename(entry.id, title)
-                st.session_state.pop(f"{entry.id}-rename")
-                st.rerun()
+    if st.button("Rename", key=f"{entry.id}-rename"):
+        rename(history, entry)
     st.download_button(
         "Export",
         lambda: archive.dumps(history.open(entry.id).experiment),
@@ -92,9 +88,25 @@ def actions(history: History, entry: Entry) -> None:
         help="One JSON file with the cities, all their columns, and every run.",
         on_click="ignore",
     )
-    with st.popover("Delete", key=f"{entry.id}-delete"):
-        st.write("This deletes its share link, and its runs and cities unless another experiment uses them.")
-        if st.button("Delete for good", type="primary", key=f"{entry.id}-confirm"):
+    if st.button("Delete", key=f"{entry.id}-delete"):
+        delete(entry)
+
+
+@st.dialog("Rename the experiment")
+def rename(history: History, entry: Entry) -> None:
+    with st.form("history-rename", border=False), text.input_errors():
+        title = st.text_input("Name", entry.title, max_chars=MAX_TITLE)
+        if st.form_submit_button("Save", type="primary"):
+            history.rename(entry.id, title)
+            st.rerun()
+
+
+@st.dialog("Delete the experiment?")
+def delete(entry: Entry) -> None:
+    st.markdown(f"**{text.literal(entry.title)}**")
+    st.write("This also deletes its share link, and its runs and cities unless another experiment uses them.")
+    if st.button("Delete for good", type="primary"):
+        with text.input_errors():
             session.delete(entry.id)
             st.rerun()
 
@@ -102,12 +114,10 @@ def actions(history: History, entry: Entry) -> None:
 def show_experiment(history: History, entry: Entry) -> None:
     saved = loaded(history, entry)
     plan = saved.experiment.plan
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("All experiments", icon=":material/arrow_back:", type="tertiary", on_click=choose, args=(None,))
+    st.button("All experiments", icon=":material/arrow_back:", type="tertiary", on_click=choose, args=(None,))
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         heading(entry)
-        # The other pages hold one set of cities, and solvers that are installed.
-        if len(plan.instances) == 1 and not any(isinstance(solver, Absent) for solver in plan.solvers):
+        if not any(isinstance(solver, Absent) for solver in plan.solvers):
             name = "study" if saved.settings else "compare"
             if st.button(f"Edit in {name.title()}", help="Change the settings, add runs, or finish what was stopped."):
                 links.send(name, Link.restored(plan, saved.settings))
@@ -136,7 +146,7 @@ def show_best(history: History) -> None:
     rows = [
         {
             "Cities": best.instance,
-            "Count": best.n,
+            "Count": f"{best.n:,}",
             "Shortest length": length_text(best.length),
             "Standing": standing(best),
             "Solver": best.solver,
@@ -145,7 +155,10 @@ def show_best(history: History) -> None:
         }
         for best in history.best_results()
     ]
-    st.dataframe(pd.DataFrame(rows), hide_index=True)
+    if rows:
+        st.html(table_html(pd.DataFrame(rows), "Best results"))
+    else:
+        st.caption("No run has found a tour yet.")
 
 
 def standing(best: Best) -> str:
