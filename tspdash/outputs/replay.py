@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 
 from tspdash.analysis.frames import Clock, Frame, Recording, record
-from tspdash.analysis.labels import labels
 from tspdash.analysis.reference import length_text
-from tspdash.analysis.results import Bounds, references
+from tspdash.analysis.results import Bounds, entry_labels, references
 from tspdash.errors import InputError
 from tspdash.experiments.experiment import Experiment
 from tspdash.experiments.run import Run
@@ -46,7 +45,7 @@ def replay_data(
     numbers = np.full(instance.n, -1)
     numbers[drawn] = np.arange(len(drawn))
     frames = min(max(VISITS // (len(drawn) * len(runs)), LEAST_FRAMES), MOST_FRAMES)
-    names, palette, entries = labels(solvers), colours(len(solvers)), []
+    names, palette, entries = entry_labels(experiment), colours(len(solvers)), []
     for done, run in enumerate(runs):
         tell = watch and partial(_tell, watch, done, len(runs))
         recording = record(run, clock, frames, partial(_shrunk, numbers), tell)

@@ -4,16 +4,15 @@ import math
 
 import pandas as pd
 
-from tspdash.analysis.labels import labels
 from tspdash.analysis.reference import NOISE, length_text
-from tspdash.analysis.results import entry_runs, finished
+from tspdash.analysis.results import entry_labels, entry_runs, finished
 from tspdash.experiments.experiment import Experiment
 from tspdash.outputs.wording import NOTHING
 
 
 def seed_table(experiment: Experiment, most: int = 200) -> pd.DataFrame:
     """For each of the first seeds that every entry finished on the first instance: who won, and by how much."""
-    names = labels(experiment.plan.solvers)
+    names = entry_labels(experiment)
     by_seed = [{run.seed: run.length for run in finished(runs)} for runs in entry_runs(experiment)]
     rows = []
     for seed in experiment.plan.seeds[:most]:

@@ -120,13 +120,14 @@ def _edit(draft: Draft, key: str, drafts: list[Draft] | None = None) -> None:
             width="stretch",
             label_visibility="collapsed",
         )
-    with st.container(horizontal=True, gap="small", horizontal_alignment="distribute"):
-        with st.popover("How it works", type="tertiary", key=f"{key}-how"), st.container(width=520):
-            st.markdown(solver.explanation or inspect.cleandoc(type(solver).__doc__ or "Its author doesn't say."))
-        if drafts is not None:
-            st.button("Duplicate", f"{key}-copy", on_click=_duplicate, args=[drafts, draft], type="tertiary")
-            last = len(drafts) == 1
-            st.button("Remove", f"{key}-remove", on_click=drafts.remove, args=[draft], type="tertiary", disabled=last)
+    if drafts is not None:
+        style: dict[str, Any] = {"type": "tertiary", "size": "small", "args": [drafts, draft]}
+        with st.container(horizontal=True):
+            st.button("Duplicate", f"{key}-copy", on_click=_duplicate, icon=":material/content_copy:", **style)
+            alone = len(drafts) == 1
+            st.button("Remove", f"{key}-remove", on_click=list.remove, icon=":material/close:", disabled=alone, **style)
+    if explanation := solver.explanation or inspect.cleandoc(type(solver).__doc__ or ""):
+        st.expander("How it works", type="compact").markdown(explanation)
     for parameter in draft.parameters:
         with st.container(gap="xxsmall"):
             _widget(draft, parameter, f"{key}-value-{parameter.name}")
@@ -135,7 +136,7 @@ def _edit(draft: Draft, key: str, drafts: list[Draft] | None = None) -> None:
 
 
 def _widget(draft: Draft, parameter: Parameter, key: str) -> None:
-    label = text.literal(f"{parameter.name} ({parameter.symbol})" if parameter.symbol else parameter.name)
+    label = f"{parameter.name} ({parameter.symbol})" if parameter.symbol else parameter.name
     value = draft.value(parameter.name)
     options: dict[str, Any] = {"key": key, "on_change": draft.take, "args": [parameter.name, key]}
     choices = parameter.choices or ((True, False) if parameter.kind == "boolean" and parameter.optional else ())

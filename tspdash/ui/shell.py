@@ -23,6 +23,7 @@ def main() -> None:
     st.set_page_config(page_title="tspdash", page_icon=str(WEB / "icon.svg"), layout="wide")
     st.logo(str(WEB / "logo.svg"), size="large")
     st.html(WEB / "style.css")
+    st.html(f"<script>{(WEB / 'page.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
     page = st.navigation([page_named(name) for name in ICONS], position="top")
     session.begin()
     page.run()

@@ -12,9 +12,8 @@ from tspdash.experiments.experiment import Experiment, Plan
 from tspdash.experiments.limits import limits
 from tspdash.inputs import builtin, samples
 from tspdash.instance import Instance
-from tspdash.outputs.maps import tour_map
 from tspdash.outputs.wording import cost_text
-from tspdash.ui import links, session, text
+from tspdash.ui import session, text
 from tspdash.ui.budget import budget_editor
 from tspdash.ui.chart import chart, to_json
 from tspdash.ui.cities import pick_cities
@@ -22,49 +21,38 @@ from tspdash.ui.entries import add_entries, entry_list
 from tspdash.ui.instances import with_more_instances
 from tspdash.ui.links import Link
 from tspdash.ui.memo import kept
-from tspdash.ui.progress import COMPILING, follow, wait_for
+from tspdash.ui.progress import follow
 from tspdash.ui.session import Job
 from tspdash.ui.share import share_button
+from tspdash.ui.workbench import COLUMNS, Bench, cities_map, compile_status, run_bar
 
 PAGE = "compare"
 
 
 @dataclass
-class State:
-    start: Plan  # what the widgets began with
-    edition: int = 0  # new keys make the widgets begin again
+class State(Bench):
     earlier: Experiment | None = None  # the result before the last change of parameters
-    problem: str = ""  # why the last press of Run was refused
+    problem: str = ""  # why the last start was refused
 
-    def key(self, name: str) -> str:
-        return f"{PAGE}-{self.edition}-{name}"
-
-    def load(self, plan: Plan) -> None:
-        for key in [key for key in st.session_state if str(key).startswith(self.key(""))]:
-            del st.session_state[key]
-        self.start, self.edition, self.earlier = plan, self.edition + 1, None
+    def load(self, link: Link) -> None:
+        super().load(link)
+        self.earlier = None
 
 
 @cache
-def default_plan() -> Plan:
-    return Plan.of(builtin("europe-200"), ["anneal", "climb", "ants"], seconds=0.15)
+def default_link() -> Link:
+    return Link(Plan.of(builtin("europe-200"), ["anneal", "climb", "ants"], seconds=0.15))
 
 
 def page() -> None:
-    state: State = st.session_state.setdefault(f"{PAGE}-state", State(default_plan()))
-    try:
-        if link := links.opened(PAGE):
-            state.load(link.plan)
-    except InputError as error:
-        text.error(str(error))
-        st.button("Start without the link", on_click=links.dismiss)
-        return
-
-    with st.container(key="workbench"):
-        left, right = st.columns([3, 7.4], gap="medium")
+    state: State = st.session_state.setdefault(f"{PAGE}-state", State(PAGE, default_link()))
+    state.open()
+    left, right = st.columns(COLUMNS, gap="medium")
     with left:
         cities, plan = _settings(state)
-        _run_bar(state, plan)
+        cost = cost_text(plan) + ("" if plan.cpu_seconds else ", with no limit on time") if plan else ""
+        if run_bar(cost, plan is not None) and plan:
+            _start(state, plan)
     with right:
         _heading(state, cities, plan)
         job = session.current(PAGE)
@@ -72,13 +60,14 @@ def page() -> None:
             follow(PAGE, partial(_results, state))
         else:
             _before_run(state, cities, plan, job)
-    if plan:
-        links.write(PAGE, Link(plan))
-        session.warm_up(plan.instances[0], plan.solvers)
+    state.close(Link(plan) if plan else None)
+    if not job:
+        with right:
+            compile_status()
 
 
 def _settings(state: State) -> tuple[Instance | None, Plan | None]:
-    start, instances, plan = state.start, [], None
+    start, instances, plan = state.start.plan, [], None
     with st.container(gap="xsmall"):
         st.subheader("Cities", anchor=False)
         cities = pick_cities(state.key("cities"), start.instances[0], show_map=False)
@@ -96,22 +85,10 @@ def _settings(state: State) -> tuple[Instance | None, Plan | None]:
     return cities, plan
 
 
-def _run_bar(state: State, plan: Plan | None) -> None:
-    job = session.current(PAGE)
-    running = bool(job and plan and job.active and job.plan.signature == plan.signature)
-    with st.container(key="run-bar", gap="xxsmall"):
-        style = {"icon": ":material/play_arrow:", "type": "primary", "width": "stretch"}
-        if st.button("Run", key="run", disabled=plan is None or running, **style) and plan:  # type: ignore[arg-type]
-            _start(state, plan)
-        if state.problem:
-            text.error(state.problem)
-            state.problem = ""
-        if plan:
-            text.caption(cost_text(plan) + ("" if plan.cpu_seconds else ", with no limit on time"))
-
-
 def _start(state: State, plan: Plan, fresh: bool = False) -> None:
     job = session.current(PAGE)
+    if job and job.active and job.plan.signature == plan.signature:
+        return
     try:
         session.start(PAGE, plan, fresh)
     except InputError as error:
@@ -123,7 +100,7 @@ def _start(state: State, plan: Plan, fresh: bool = False) -> None:
 
 def _open_example(state: State, example: Example) -> None:
     _start(state, example.plan)
-    state.load(example.plan)
+    state.load(Link(example.plan))
 
 
 def _heading(state: State, cities: Instance | None, plan: Plan | None) -> None:
@@ -136,17 +113,22 @@ def _heading(state: State, cities: Instance | None, plan: Plan | None) -> None:
     example = plan and example_of(plan)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.header(text.literal(example.title if example else title), anchor=False, width="stretch")
-        st.menu_button(
-            "Examples",
-            list(EXAMPLES),
-            key="examples",
-            icon=":material/school:",
-            on_click=lambda: _open_example(state, EXAMPLES[st.session_state.examples]),
-        )
-        if plan:
-            share_button(PAGE, Link(plan))
-    place = st.empty()
-    if example:
+        with st.container(horizontal=True, gap="xsmall", width="content", wrap=False):
+            st.menu_button(
+                "Examples",
+                list(EXAMPLES),
+                key="examples",
+                icon=":material/school:",
+                on_click=lambda: _open_example(state, EXAMPLES[st.session_state.examples]),
+            )
+            if plan:
+                share_button(PAGE, Link(plan))
+    place = st.empty()  # so that what follows keeps its position, and its charts their zoom
+    if state.problem:
+        with place:
+            text.error(state.problem)
+        state.problem = ""
+    elif example:
         place.markdown(text.literal(example.text))
 
 
@@ -158,34 +140,32 @@ def _results(state: State, job: Job) -> None:
     live = job.active
     experiment = job.snapshot()
     show_results(experiment, PAGE, live, state.earlier)
+    if live:
+        return
     with st.container(horizontal=True):
         old = superseded(state.earlier, job.plan)
-        if old and not live and st.button("Put the earlier settings on the leaderboard too"):
+        if old and st.button("Put the earlier settings on the leaderboard too"):
             add_entries(state.key("entries"), old)
             _start(state, replace(job.plan, solvers=(*job.plan.solvers, *old)))
             st.rerun()
-        if experiment.reused and not live and st.button("Run afresh", help="Compute the saved runs again."):
+        if experiment.reused and st.button("Run afresh", help="Compute the saved runs again."):
             _start(state, job.plan, fresh=True)
             st.rerun()
 
 
 def _before_run(state: State, cities: Instance | None, plan: Plan | None, job: Job | None) -> None:
     if job:
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
-            what = "A comparison with other settings is still running" if job.active else "The settings have changed"
-            st.markdown(f"{what}. Press **Run** for results with these.", width="stretch")
-            st.button("Back to those settings" if job.active else "Undo changes", on_click=state.load, args=[job.plan])
+        state.say_changed(job)
         follow(PAGE, lambda _: None)
     else:
         st.markdown("Which solver finds the shortest tour? Press **Run** to race them on the same budget and seeds.")
     if job and plan and not job.active and _old_curves(job.snapshot(), plan):
         return
     if cities:
-        chart(kept(cities, "map", None, lambda: to_json(tour_map(cities))), "cities", 470)
-    wait_for(lambda: not session.compiling(), lambda: COMPILING)
+        cities_map(cities)
     if not job:
-        st.caption("Or open an example:")
-        with st.container(horizontal=True, gap="xsmall"):
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+            st.caption("Or open an example:", width="content")
             for example in EXAMPLES.values():
                 st.button(example.title, on_click=_open_example, args=[state, example], size="small")
 

@@ -19,15 +19,15 @@ def show_results(experiment: Experiment, key: str, live: bool = False, earlier: 
 
     The curves of `earlier` entries that have since been changed stay in view.
     """
-    pending = not live and _bounds_pending(experiment)
-    view = View(experiment, key, {} if live else _bounds(experiment), live, earlier)
+    pending = not live and bounds_pending(experiment)
+    view = View(experiment, key, {} if live else bounds_so_far(experiment), live, earlier)
     with st.container(gap="xsmall"):
         for notice in experiment.notices:
             text.warning(notice)
         if not live:
             statistics.leaderboard(view)
         if pending:
-            wait_for(lambda: not _bounds_pending(experiment), lambda: "Working out how far from optimal these can be.")
+            wait_for(lambda: not bounds_pending(experiment), lambda: "Working out how far from optimal these can be.")
     for tab, show in zip(st.tabs(list(TABS), key=f"{key}-tab", on_change="rerun"), TABS.values(), strict=True):
         if tab.open:
             with tab, text.input_errors():
@@ -37,7 +37,7 @@ def show_results(experiment: Experiment, key: str, live: bool = False, earlier: 
                     show(view)
 
 
-def _bounds(experiment: Experiment) -> dict[str, Any]:
+def bounds_so_far(experiment: Experiment) -> dict[str, Any]:
     """For each instance with a tour but no known optimum, its lower bound so far. Asking keeps that work going."""
     bounds = {}
     for place, instance in enumerate(experiment.plan.instances):
@@ -46,6 +46,6 @@ def _bounds(experiment: Experiment) -> dict[str, Any]:
     return bounds
 
 
-def _bounds_pending(experiment: Experiment) -> bool:
-    asked = _bounds(experiment)
+def bounds_pending(experiment: Experiment) -> bool:
+    asked = bounds_so_far(experiment)
     return any(session.bound_pending(instance) for instance in experiment.plan.instances if instance.digest in asked)

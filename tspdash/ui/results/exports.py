@@ -25,7 +25,8 @@ def show(view: View) -> None:
     grid = st.grid(2, min_column_width=260)
     with grid.card("Report"):
         st.caption("One HTML page that prints well: the verdict, tables, figures and a paragraph on the methods.")
-        button("Download report", partial(report, experiment, bounds), "tspdash-report.html", type="primary")
+        make = partial(report, experiment, bounds, view.studies)
+        button("Download report", make, "tspdash-report.html", type="primary")
     with grid.card("Experiment"):
         st.caption("The cities and every run as JSON, to open on the History page or to check with `tspdash verify`.")
         button("Download experiment", partial(dumps, experiment), "tspdash-experiment.json")

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import plotly.graph_objects as go
 import streamlit as st
 
-from tspdash.analysis.labels import labels
-from tspdash.analysis.results import instance_labels, on_instance
+from tspdash.analysis.findings import Finding
+from tspdash.analysis.results import entry_labels, instance_labels, on_instance
 from tspdash.experiments.experiment import Experiment
 from tspdash.outputs.palette import colours
 from tspdash.ui.chart import chart, to_json
@@ -26,6 +26,7 @@ class View:
     bounds: Mapping[str, Any]
     live: bool = False
     earlier: Experiment | None = None
+    studies: tuple[Finding, ...] = ()
 
     @property
     def several(self) -> bool:
@@ -33,7 +34,7 @@ class View:
 
     @property
     def labels(self) -> list[str]:
-        return labels(self.experiment.plan.solvers)
+        return entry_labels(self.experiment)
 
     @property
     def colours(self) -> list[str]:

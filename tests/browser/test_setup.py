@@ -1,0 +1,29 @@
+"""The app's defaults. CI also runs this against an installed wheel."""
+
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import button, chart
+
+
+def test_it_listens_on_this_computer_alone(app):
+    servers = psutil.Process().children(recursive=True)
+    sockets = [each for server in servers if "python" in server.exe().lower() for each in server.net_connections()]
+    addresses = {each.laddr.ip for each in sockets if each.status == "LISTEN" and each.laddr.port == urlsplit(app).port}
+    assert addresses and addresses <= {"127.0.0.1", "::1"}
+
+
+@pytest.mark.parametrize(("scheme", "ink"), [("light", "#1F2733"), ("dark", "#E4E8EE")])
+def test_it_opens_on_a_map_in_its_own_theme_with_no_network(app, new_page, scheme, ink):
+    page = new_page(color_scheme=scheme)
+    page.goto(app)
+    cities = chart(page, "cities")
+    expect(cities.locator(".point")).to_have_count(200)
+    assert len(cities.locator(".js-fill").get_attribute("d")) > 10_000  # the land
+    assert cities.evaluate("plot => plot.layout.font.color").upper() == ink
+    expect(button(page, "Run")).to_be_enabled()
+    for solver in ("Annealing", "Hill climbing", "Ant colony"):
+        expect(page.locator("summary", has_text=solver)).to_be_visible()

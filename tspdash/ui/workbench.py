@@ -1,0 +1,84 @@
+"""What the pages with settings on the left and results on the right have in common."""
+
+import gc
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+
+import streamlit as st
+
+from tspdash.errors import InputError
+from tspdash.instance import Instance
+from tspdash.outputs.maps import tour_map
+from tspdash.ui import links, session, text
+from tspdash.ui.chart import chart, to_json
+from tspdash.ui.links import Link
+from tspdash.ui.memo import kept
+from tspdash.ui.progress import COMPILING, wait_for
+from tspdash.ui.session import Job
+
+COLUMNS = [3, 7.4]
+
+
+@dataclass
+class Bench:
+    """One visitor's settings on one page."""
+
+    page: str
+    start: Link  # what the widgets began with
+    edition: int = 0  # new keys make the widgets begin again
+
+    def key(self, name: str) -> str:
+        return f"{self.page}-{self.edition}-{name}"
+
+    def load(self, link: Link) -> None:
+        for key in [key for key in st.session_state if str(key).startswith(self.key(""))]:
+            del st.session_state[key]
+        self.start, self.edition = link, self.edition + 1
+
+    def open(self) -> None:
+        """Take the settings that the visitor came with. A bad link ends the page with its message."""
+        try:
+            if link := links.opened(self.page):
+                self.load(link)
+        except InputError as error:
+            text.error(str(error))
+            st.button("Start without the link", on_click=links.dismiss)
+            st.stop()
+
+    def say_changed(self, job: Job) -> None:
+        """In place of results that other settings produced."""
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            what = "Runs with other settings are still going" if job.active else "The settings have changed"
+            st.markdown(f"{what}. Press **Run** for results with these.", width="stretch")
+            st.button("Back to those settings" if job.active else "Undo changes", on_click=self.load, args=[job.link])
+
+    def close(self, link: Link | None) -> None:
+        """Once the page is on screen: put its settings in the address, and get ready for Run."""
+        if link:
+            links.write(self.page, link)
+        _load_the_rest()
+        if link:
+            session.warm_up(link.plan.instances[0], link.plan.solvers)
+
+
+def run_bar(cost: str, ready: bool) -> bool:
+    """Run, and what it will cost. True when it has been pressed."""
+    with st.container(key="run-bar", gap="xxsmall"):
+        pressed = st.button("Run", icon=":material/play_arrow:", type="primary", width="stretch", disabled=not ready)
+        text.caption(cost)
+    return pressed and ready
+
+
+def cities_map(cities: Instance) -> None:
+    chart(kept(cities, "map", None, lambda: to_json(tour_map(cities))), "cities", 470)
+
+
+def compile_status() -> None:
+    wait_for(lambda: not session.compiling(), lambda: COMPILING if session.compiling() else "")
+
+
+@cache
+def _load_the_rest() -> None:
+    import_module("tspdash.ui.results")  # it needs scipy.stats, which is slow to import
+    gc.freeze()  # or every full collection would walk the libraries, and stall a redraw
