@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -44,9 +45,8 @@ SWEEPS = {
 def time_opening(path):
     """Print the seconds that each step takes, in this process."""
     marks = [("", time.perf_counter())]
-    import tspdash.analysis.verdict
-    import tspdash.api
-    import tspdash.outputs.figures
+    for module in ("api", "experiments.archive", "analysis.verdict", "outputs.figures"):
+        import_module(f"tspdash.{module}")
 
     marks.append(("imports", time.perf_counter()))
     result = tspdash.open_experiment(path)

@@ -37,7 +37,7 @@ def run(capsys, tmp_path, monkeypatch):
 
 
 def test_solve_prints_one_json_object(run):
-    result = strict(run("solve eil51 --evaluations 500 --seed 3 --json").out)
+    result = strict(run("solve eil51 --evaluations 5e2 --seed 3 --json").out)
     assert (result["n"], result["solver"], result["seed"]) == (51, "lk", 3)
     assert {"metric", "evaluations", "seconds", "setup_seconds"} <= set(result)
     assert result["length"] == tspdash.load("eil51").length(result["tour"])
@@ -54,6 +54,14 @@ def test_solve_with_fixed_ends_a_bound_and_a_sheet(run, tmp_path):
     assert (names[0], names[-1], len(names)) == ("Ulm", "Kiel", 4)
     result = strict(run("solve stops.csv --seconds 0.01 --bound --json").out)
     assert result["lower_bound"] == pytest.approx(result["length"])
+
+
+def test_a_proof_improves_the_route_but_never_a_named_solvers_result(run):
+    line = "solve uniform:25 --evaluations 1 --bound --json"
+    route, named = (strict(run(line + more).out) for more in ("", " --solver anneal:textbook"))
+    assert (route["found_by"], route["guarantee"]) == ("proof", "proven optimal")
+    assert named["found_by"] == "solver"
+    assert named["length"] > named["lower_bound"] == pytest.approx(route["length"])
 
 
 def test_optimal_is_not_said_without_grounds(run):

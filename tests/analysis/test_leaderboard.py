@@ -10,6 +10,7 @@ from tspdash.analysis.leaderboard import by_instance, leaderboard, pairwise
 from tspdash.analysis.reference import percent, reference
 from tspdash.analysis.results import best_runs, runs_table
 from tspdash.analysis.verdict import notes, verdict
+from tspdash.experiments.run import Budget
 from tspdash.solvers import parse_spec
 
 TEN = np.arange(10.0)
@@ -63,6 +64,13 @@ def test_too_few_runs(runs):
 
 def test_tied_runs_are_not_counted_as_wins():
     assert "in 80% of pairs of runs (20% are ties)" in verdict(experiment_of([100] * 10, [100] * 2 + [101] * 8))
+
+
+def test_runs_that_reach_a_target_are_tied():
+    experiment = experiment_of(100 + TEN, 110 + TEN)
+    aimed = replace(experiment, plan=replace(experiment.plan, budget=Budget(1, target=120)))
+    assert [leaderboard(each)["rank"].tolist() for each in (experiment, aimed)] == [[1, 2], [1, 1]]
+    assert any("count as tied" in note for note in notes(aimed))
 
 
 def test_rounding_noise_decides_nothing():

@@ -89,6 +89,12 @@ def test_nothing_is_checked_if_the_start_did_best_or_the_sweep_was_stopped():
     assert "not been completed" in stopped.advice
 
 
+def test_a_tie_at_the_top_is_no_clear_winner_but_says_what_was_beaten():
+    assert finding_of([100 + TEN, 100.5 + TEN, 140 + TEN]).verdict == (
+        "No clear winner: k=1 did best and beats 1 setting, but these runs can't tell it from 1 other."
+    )
+
+
 def test_one_run_a_value_picks_no_winner():
     finding = finding_of([[120], [100], [140]])
     assert not finding.clear_winner

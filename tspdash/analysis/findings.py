@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from tspdash.analysis.labels import numbered
+from tspdash.analysis.labels import counted, numbered
 from tspdash.analysis.leaderboard import contest, leaderboard, several, standings
 from tspdash.analysis.results import Bounds, Named, entry_labels, experiment_fields, finished
 from tspdash.analysis.study import Study
@@ -62,13 +62,14 @@ class Finding:
             return verdict(self.sweep)
         best, second, *_ = ranks
         if self.clear_winner:
-            runner_up = f"the next best, {names[second]}, {margin(self.sweep, best, second)}"
-            return f"Clear winner: {names[best]} beats every other setting, and {runner_up}."
+            runner_up = f"It beats the next best ({names[second]}) {margin(self.sweep, best, second)}"
+            return f"Clear winner: {names[best]} beats every other setting. {runner_up}."
         if set(ranks.values()) == {1}:
             return f"No clear winner: these runs can't tell the {len(ranks):,} settings apart."
-        rivals = len(ranks) - 1 - contest(self.sweep).beats[best].sum()
-        others = f"{rivals:,} of the other {len(ranks) - 1:,} settings"
-        return f"No clear winner: {names[best]} did best, but these runs can't tell it from {others}."
+        beaten = contest(self.sweep).beats[best].sum()
+        lead = f"{names[best]} did best and beats {counted(beaten, 'setting')}" if beaten else f"{names[best]} did best"
+        rivals = counted(len(ranks) - 1 - beaten, "other")
+        return f"No clear winner: {lead}, but these runs can't tell it from {rivals}."
 
     @property
     def advice(self) -> str:
@@ -92,11 +93,11 @@ class Finding:
             return f"No change is recommended: confirming {name} takes at least {contest(check).needed} instances."
         return f"No change is recommended: {fresh}, these runs can't tell {name} from {start}."
 
-    def table(self, bounds: Bounds = None) -> pd.DataFrame:
+    def table(self, bounds: Bounds = None, *, ranked: bool = True) -> pd.DataFrame:
         """The leaderboard in the order of the study's grid, indexed by each factor's values."""
         factors = self.study.factors
         grid = pd.MultiIndex.from_product([factor.values for factor in factors], names=[f.name for f in factors])
-        return leaderboard(self.sweep, bounds).loc[list(self.study.cells)].set_index(grid)
+        return leaderboard(self.sweep, bounds, ranked=ranked).loc[list(self.study.cells)].set_index(grid)
 
 
 def whole_study(experiment: Experiment, studies: Sequence[Finding]) -> Finding | None:

@@ -40,7 +40,11 @@ def shared_gaps(experiment: Experiment, bounds: Bounds = None) -> np.ndarray:
 @once
 def contest(experiment: Experiment) -> Pairs:
     """The tests between entries. They use no bounds, so a bound that arrives later never changes a rank."""
-    return paired(shared_gaps(experiment)) if several(experiment) else independent(final_lengths(experiment)[0])
+    if several(experiment):
+        return paired(shared_gaps(experiment))
+    # A run ends at the target, so how far past it the last step happened to land says nothing about the solver.
+    target = experiment.plan.budget.target or 0.0
+    return independent([np.maximum(lengths, target) for lengths in final_lengths(experiment)[0]])
 
 
 @once
@@ -56,13 +60,13 @@ def standings(experiment: Experiment) -> dict[int, int]:
     return {int(ranked[place]): int(ranks[place]) for place in order}
 
 
-def leaderboard(experiment: Experiment, bounds: Bounds = None) -> pd.DataFrame:
+def leaderboard(experiment: Experiment, bounds: Bounds = None, *, ranked: bool = True) -> pd.DataFrame:
     """A row for each entry, best first, indexed by its position in the plan. Gaps are in percent.
 
     On one instance `gap` is that of the median run. On several it is the mean over instances of that gap, and there
-    are no lengths. An entry with no finished run has no rank.
+    are no lengths. An entry with no finished run has no rank, and without `ranked` none has, which saves the tests.
     """
-    solvers, ranks = experiment.plan.solvers, standings(experiment)
+    solvers, ranks = experiment.plan.solvers, standings(experiment) if ranked else {}
     entries = range(len(solvers))
     efforts = [_effort([run for row in sorted_runs(experiment) for run in row[entry]]) for entry in entries]
     board = pd.DataFrame(

@@ -145,9 +145,13 @@ def _on_ranks(experiment: Experiment) -> Iterator[str]:
     if not math.isnan(pairs.p_friedman):
         yield f"Friedman's test for any difference among the entries gives p = {pairs.p_friedman:.2g}."
     if several(experiment) and len(ranks) > 1 and not pairs.testable:
-        gaps, first = shared_gaps(experiment), next(iter(ranks))
-        lowest = f"{(gaps[:, first] == np.nanmin(gaps, axis=1)).sum()} of {counted(len(gaps), 'instance')}"
-        yield f"{names[first]} has the lowest gap, alone or tied, on {lowest}. Each instance has a verdict of its own."
+        gaps, (first, *others) = shared_gaps(experiment), ranks
+        if lowest := (gaps[:, first] < gaps[:, others].min(axis=1)).sum():
+            yield f"{names[first]} alone has the lowest gap on {lowest} of {counted(len(gaps), 'instance')}."
+        yield "Each instance has a verdict of its own."
+    if (target := experiment.plan.budget.target) is not None and len(ranks) > 1:
+        tied = "" if several(experiment) else ", and those that reach it count as tied"
+        yield f"Runs end at the target length, {length_text(target)}{tied}. Compare their times to it."
     if not pairs.testable:
         return
     if len(set(ranks.values())) < len(ranks):

@@ -12,7 +12,7 @@ from tspdash.analysis.study import Study, Vary, studies_of
 from tspdash.api.cities import load_all
 from tspdash.api.comparison import Comparison
 from tspdash.api.files import File, read_file
-from tspdash.api.solving import lower_bound, solver_of
+from tspdash.api.solving import BOUND_SECONDS, interruption, solver_of
 from tspdash.experiments.experiment import Experiment, Plan
 from tspdash.outputs.progress import progress_bar
 from tspdash.outputs.wording import cost_text
@@ -96,11 +96,14 @@ def _sweeps(experiment: Experiment, studies: Sequence[Study | None]) -> Iterable
 
 
 def _bounds(experiment: Experiment, progress: bool | None) -> dict[str, Bound]:
+    from tspdash.analysis.bounds import lower_bound
+
     bounds = {}
-    for place, instance in enumerate(experiment.plan.instances):
-        if instance.optimum is None:
+    with interruption() as stop, progress_bar("Lower bounds", None, progress):
+        for place, instance in enumerate(experiment.plan.instances):
             best = min(filter(None, best_runs(experiment, place)), key=lambda run: run.length, default=None)
-            bounds[instance.digest] = lower_bound(best or instance, progress=progress)
+            if best and instance.optimum is None and not stop():
+                bounds[instance.digest] = lower_bound(instance, seconds=BOUND_SECONDS, tour=best.tour, stop=stop)
     return bounds
 
 

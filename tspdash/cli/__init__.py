@@ -1,5 +1,7 @@
 """The `tspdash` command."""
 
+import atexit
+import gc
 import io
 import sys
 from pathlib import Path
@@ -60,6 +62,7 @@ def verify(
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a city's name must not crash a pipe in a legacy encoding
+    atexit.register(gc.freeze)  # looking for garbage among the modules on the way out would only delay the exit
     try:
         commands(arguments, prog_name="tspdash")
     except InputError as error:

@@ -85,17 +85,19 @@ def compare(
             progress=not quiet,
         )
 
-    if json:
-        print_json(_record(result))
-        say(*result.notes())
-    else:
-        say(str(result), file=sys.stdout)
+    try:
+        if json:
+            print_json(_record(result))
+            say(*result.notes())
+        else:
+            say(str(result), file=sys.stdout)
+    finally:  # a closed pipe must not cost the files
+        for file, write in ((output, result.save), (report, result.report), (table, result.export)):
+            if file:
+                write(file)
+                say(f"Saved {file}.")
     if result.reused:
         say("To compute the reused runs again, add --fresh.")
-    for file, write in ((output, result.save), (report, result.report), (table, result.export)):
-        if file:
-            write(file)
-            say(f"Saved {file}.")
     if not all(part.complete for part in (result, *(study.check for study in result.studies if study.check))):
         raise Exit(INTERRUPTED)
     if all(run.status == "failed" for run in result.runs):

@@ -6,13 +6,13 @@ import math
 import re
 import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from functools import wraps
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Annotated, Any, TextIO
 
-from typer import Option
+from typer import BadParameter, Option
 
 import tspdash
 from tspdash.errors import InputError
@@ -20,8 +20,16 @@ from tspdash.errors import InputError
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 CITIES_HELP = "A file, a sample's name such as eil51, or kind:n[:seed] such as clustered:500:7."
 
+
+def _count(text: str) -> int:
+    with suppress(ValueError):
+        if float(text).is_integer():
+            return int(float(text))
+    raise BadParameter(f"{text!r} is not a whole number.")
+
+
 Evaluations = Annotated[
-    int | None, Option(metavar="N", help="Evaluations for a run; the same seed then gives the same tour.")
+    int | None, Option(metavar="N", parser=_count, help="Evaluations for a run, such as 5000 or 1e6.")
 ]
 Target = Annotated[float | None, Option(metavar="LENGTH", help="End a run once its tour is this short.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on stdout.")]

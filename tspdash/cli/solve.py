@@ -49,6 +49,7 @@ def solve(
     plugin: Plugins = None,
 ) -> None:
     """Find a short route. Ctrl-C keeps the best one so far."""
+    from tspdash.analysis.route import best_route
     from tspdash.api.files import check_writable
     from tspdash.outputs.summary import route_record, route_summary
 
@@ -67,14 +68,19 @@ def solve(
     if run.status == "failed":
         say(f"The run failed: {run.error}")
         raise Exit(FAILED)
+    if solver is None:
+        run = best_route(run, lower)
 
-    if json:
-        print_json(finite(route_record(run, lower)))
-        say(*(["The best route found uses a forbidden leg."] if run.forbidden else []))
-    else:
-        say(*route_summary(run, lower, listed=output is None), file=sys.stdout)
-    if output:
-        tspdash.save_route(run, output)
-        say(f"Saved the route to {output}.")
+    try:
+        if json:
+            print_json(finite(route_record(run, lower)))
+            if run.forbidden:
+                say("The best route found uses a forbidden leg.")
+        else:
+            say(*route_summary(run, lower, listed=output is None), file=sys.stdout)
+    finally:  # a closed pipe must not cost the file
+        if output:
+            tspdash.save_route(run, output)
+            say(f"Saved the route to {output}.")
     if run.status == "stopped":
         raise Exit(INTERRUPTED)

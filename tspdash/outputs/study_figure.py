@@ -1,5 +1,8 @@
 """A study's chart: a line with intervals for one factor, and a heatmap for two."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -15,17 +18,19 @@ from tspdash.outputs.palette import COLOURS, NEUTRAL
 from tspdash.outputs.tables import interval_text
 
 MOST_LABELLED = 64  # cells of a heatmap
-SHADES = [[0, "#F3F8FD"], [0.5, "#7FB5E0"], [1, "#0E4678"]]
+SHADES = [[0, "#F6FAFE"], [1, "#4F9AD6"]]
+INK = "#10202F"  # legible on every shade, in either theme
 
 
-def study_figure(finding: Finding, bounds: Bounds = None) -> go.Figure:
-    factors, table = finding.study.factors, finding.table(bounds)
+def study_figure(finding: Finding, bounds: Bounds = None, live: bool = False) -> go.Figure:
+    """While `live` no setting is marked as among the best."""
+    factors, table = finding.study.factors, finding.table(bounds, ranked=not live)
     if len(factors) > 2:
         raise InputError(f"A chart can show one or two varied parameters, not {len(factors)}; see the leaderboard.")
     if not np.isfinite(table["gap"]).any():
         return figure([])
     title = gap_title(references(finding.sweep, bounds))
-    hover = [_hover(finding, place, row) for place, (_, row) in enumerate(table.iterrows())]
+    hover = [_hover(finding, place, row) for place, row in enumerate(table.to_dict("records"))]
     return (_line if len(factors) == 1 else _heatmap)(finding, table, title, hover)
 
 
@@ -34,10 +39,10 @@ def caption(finding: Finding) -> str:
     gap = "the mean over instances of the median run's gap" if several(finding.sweep) else "the median run's gap"
     if len(finding.study.factors) == 1:
         return f"Each point is {gap}, with its 95% bootstrap interval. Lower is better."
-    return f"Each cell is {gap}; lighter is better. A star marks the settings that no other one clearly beats."
+    return f"Each cell is {gap}; lighter is better. If some settings are clearly beaten, the rest have a star."
 
 
-def _hover(finding: Finding, place: int, row: pd.Series) -> str:
+def _hover(finding: Finding, place: int, row: Mapping[Any, Any]) -> str:
     setting = literal(finding.study.setting(finding.sweep.plan.solvers[finding.study.cells[place]]))
     length = f"<br>Median length {length_text(row['median'])}" if "median" in row else ""
     interval = interval_text(row["gap_low"], row["gap_high"])
@@ -73,8 +78,9 @@ def _heatmap(finding: Finding, table: pd.DataFrame, title: str, hover: list[str]
     factors = finding.study.factors
     shape = [len(factor.levels) for factor in factors]
     gaps = drawn(table["gap"].to_numpy(float))
+    ranks = table["rank"].fillna(0).to_numpy(int)
     # No star until some setting has been beaten: before that, every cell would have one.
-    stars = (table["rank"] == 1).fillna(False).to_numpy(bool) & (table["rank"].max() > 1)
+    stars = (ranks == 1) & (ranks.max() > 1)
     figures = [percent(gap) if len(table) <= MOST_LABELLED else "" for gap in table["gap"]]
     texts = [f"{'★ ' * bool(star)}{text}".strip() for star, text in zip(stars, figures, strict=True)]
     ticks = np.unique(np.sinh(np.linspace(stretched(np.nanmin(gaps)), stretched(np.nanmax(gaps)), 5)) / 10)
@@ -89,6 +95,7 @@ def _heatmap(finding: Finding, table: pd.DataFrame, title: str, hover: list[str]
         "z": grid([None if np.isnan(value) else float(value) for value in stretched(gaps)]),
         "text": grid(texts),
         "texttemplate": "%{text}",
+        "textfont": {"color": INK},
         "hovertext": grid(hover),
         "hoverinfo": "text",
         "hoverongaps": False,
@@ -96,7 +103,7 @@ def _heatmap(finding: Finding, table: pd.DataFrame, title: str, hover: list[str]
         "ygap": 2,
         "colorscale": SHADES,
         "colorbar": {
-            "title": {"text": title, "side": "right"},
+            "title": {"text": title, "side": "right", "font": {"size": 13}},
             "tickvals": stretched(ticks).tolist(),
             "ticktext": list(map(percent, ticks.round(9))),
             "thickness": 12,

@@ -4,7 +4,7 @@ from typing import Any
 
 from tspdash.analysis.labels import labels
 from tspdash.analysis.reference import LowerBound, length_text, reference
-from tspdash.analysis.route import saving
+from tspdash.analysis.route import own_order, saving
 from tspdash.experiments.archive import run_record
 from tspdash.experiments.run import LENGTH, Run
 from tspdash.outputs.wording import count_text, seconds_text
@@ -13,7 +13,7 @@ MOST_LISTED = 200
 
 
 def route_record(run: Run, bound: LowerBound | None = None) -> dict[str, Any]:
-    record = {**run_record(run), "own_order": _own_order(run), "guarantee": _guarantee(run, bound)}
+    record = {**run_record(run), "found_by": _found_by(run), "guarantee": _guarantee(run, bound)}
     return record if bound is None else {**record, "lower_bound": bound.value, "bound_is_optimum": bound.proven}
 
 
@@ -31,13 +31,16 @@ def route_summary(run: Run, bound: LowerBound | None = None, *, listed: bool = T
     if not run.forbidden:
         rows["Length"] = f"{length_text(run.length)} {instance.unit}".strip() + (f" ({guarantee})" if guarantee else "")
         share = saving(instance, run.length)
-        if _own_order(run):
+        if _found_by(run) == "input":
             rows["Saving"] = "none: the input's own order is shorter than the solver's route, and is kept"
+        elif share == 0:
+            rows["Saving"] = "none: the input's own order is just as short"
         elif share is not None and instance.source is None:
             rows["Saving"] = f"{abs(share):.1%} {'shorter' if share >= 0 else 'longer'} than the input's own order"
     if bound is not None:
         value = f"{length_text(bound.value)} {instance.unit}".strip() + (", the optimum" if bound.proven else "")
         rows["Bound"] = value if bound.value < float("inf") else "every route uses a forbidden leg"
+        rows["Bound"] += "; its proof also found this route" * (_found_by(run) == "proof")
     if listed:
         stops = [*run.tour, *([] if instance.shape.open else run.tour[:1])]
         short = instance.n <= MOST_LISTED
@@ -47,9 +50,11 @@ def route_summary(run: Run, bound: LowerBound | None = None, *, listed: bool = T
     return [f"{name:<8}{text}" for name, text in rows.items()]
 
 
-def _own_order(run: Run) -> bool:
-    """Whether the tour is the input's own, put in place of the one that the search ended with."""
-    return bool(len(run.trace) and run.length < run.trace[-1, LENGTH])
+def _found_by(run: Run) -> str:
+    """The solver, unless a shorter tour has taken the place of the one that its search ended with."""
+    if run.length == run.trace[-1, LENGTH]:
+        return "solver"
+    return "input" if (run.tour == own_order(run.instance)).all() else "proof"
 
 
 def _guarantee(run: Run, bound: LowerBound | None) -> str | None:

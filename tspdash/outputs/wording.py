@@ -3,6 +3,7 @@
 import math
 
 from tspdash.analysis.labels import counted
+from tspdash.analysis.study import Study
 from tspdash.experiments.experiment import Plan
 from tspdash.experiments.limits import usable_cores
 from tspdash.experiments.run import Budget
@@ -46,3 +47,11 @@ def cost_text(plan: Plan, cores: int | None = None, *, timed: bool = True) -> st
     parts = " × ".join(counted(*count) for count in counts if count != (1, "instance"))
     seconds = plan.wall_seconds(min(cores or usable_cores(), usable_cores())) if timed else None
     return f"{counted(len(plan), 'run')} ({parts})" + (f", up to about {seconds_text(seconds)}" if seconds else "")
+
+
+def study_cost_text(study: Study, start: Plan) -> str:
+    """The cost of a sweep, and of the re-run that may follow it."""
+    check = study.check(start, study.solvers[0])
+    seconds = check.wall_seconds()
+    time = f", up to about {seconds_text(seconds)}" if seconds else ""
+    return f"{cost_text(study.sweep(start))}. Then {counted(len(check), 'run')} to check the best{time}."

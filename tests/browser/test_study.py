@@ -1,0 +1,76 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.fakes import cities, experiment_on
+from tspdash.outputs.report import report
+
+BETA = "/study?cities=eil51&solver=ants:textbook,beta=1,iterations=3&vary=beta=0,1,5&seconds=5&seed=0&runs=8"
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$")).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def run(page):
+    page.get_by_role("button", name=re.compile(r"Run$")).click()
+
+
+def test_a_student_studies_rho_then_alpha_and_beta_and_downloads_the_report(app, page):
+    page.goto(f"{app}/study")
+    expect(page.get_by_text("150 runs (5 settings × 30 seeds)")).to_be_visible()
+    run(page)
+    expect(page.locator(".verdict")).to_contain_text("No clear winner")
+    expect(page.get_by_role("table", name="Leaderboard").first.locator("tbody tr")).to_have_count(5)
+
+    choose(page, "Parameter", "alpha")
+    expect(page.get_by_text("The settings have changed")).to_be_visible()
+    expect(page.locator(".verdict")).to_have_count(0)
+    choose(page, "Second parameter", "beta")
+    for name, values in (("alpha", "0, 1"), ("beta", "0.5, 2")):
+        page.get_by_role("textbox", name=f"Values of {name}").fill(values)
+        page.keyboard.press("Enter")
+        expect(page).to_have_url(re.compile(rf"{name}(=|%3D){values.replace(', ', '(,|%2C)')}&"))
+    run(page)
+    expect(page.locator(".verdict")).to_contain_text("Clear winner: alpha=1, beta=2")
+    expect(page.get_by_text("No change is recommended")).to_be_visible()
+    expect(page.locator(".heatmap-label")).to_have_count(4)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download report").click()
+    assert "Clear winner: alpha=1, beta=2" in download.value.path().read_text("utf-8")
+
+
+def test_a_confirmed_setting_goes_to_compare(app, page):
+    page.goto(app + BETA)
+    run(page)
+    expect(page.get_by_text("Recommended: beta=5. Re-run on 8 fresh seeds")).to_be_visible()
+    page.get_by_role("button", name="Send to Compare").click()
+    expect(page.locator(".verdict")).to_contain_text(re.compile(r"^Ant colony .*beta=5.* beats Ant colony .*beta=1"))
+    expect(page).to_have_url(re.compile(r"/\?cities=eil51.*seed=8&runs=8"))
+
+
+def test_a_stopped_study_recommends_nothing(app, page):
+    page.goto(f"{app}/study?cities=ch130&solver=anneal&vary=neighbours=3,6&seconds=0.2&seed=0&runs=500")
+    run(page)
+    expect(page.get_by_text(re.compile(r"^([3-9]|\d\d+) of 1,000 runs done"))).to_be_visible()
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("No setting is recommended")).to_be_visible()
+    expect(page.get_by_role("button", name="Send to Compare")).to_have_count(0)
+
+
+def test_the_report_draws_offline_shows_names_as_text_and_saves_figures(page, tmp_path):
+    name = "<img src=http://localhost:1/x>**b**"
+    experiment = experiment_on([[[5, 6], [7, 8]]] * 2, [cities(0, name=name), cities(1)])
+    (tmp_path / "report.html").write_text(report(experiment), "utf-8")
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.get_by_role("heading", level=1)).to_contain_text(name)
+    for plot in page.locator(".plot").all():
+        expect(plot.locator(".trace path").first).to_be_attached()
+    assert len(requests) == 1
+    for format, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=format).first.click()
+        assert download.value.path().read_bytes().startswith(start)

@@ -1,0 +1,167 @@
+"""The Study page: vary one or two parameters of a solver, and check the best setting on fresh seeds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from tspdash.analysis.labels import labels
+from tspdash.analysis.study import Study
+from tspdash.errors import InputError
+from tspdash.experiments.experiment import Plan
+from tspdash.experiments.limits import limits
+from tspdash.inputs import builtin
+from tspdash.instance import Instance
+from tspdash.outputs.wording import study_cost_text
+from tspdash.solvers import Solver, solver_classes
+from tspdash.ui import session, text
+from tspdash.ui.budget import budget_editor
+from tspdash.ui.cities import pick_cities
+from tspdash.ui.entries import solver_editor
+from tspdash.ui.links import Link
+from tspdash.ui.memo import kept
+from tspdash.ui.progress import follow
+from tspdash.ui.session import Job
+from tspdash.ui.share import share_button
+from tspdash.ui.study_factors import factor_editor
+from tspdash.ui.workbench import COLUMNS, Bench, cities_map, compile_status, run_bar
+
+if TYPE_CHECKING:
+    from tspdash.analysis.findings import Finding
+
+PAGE, CHECK = "study", "study-check"
+
+
+@dataclass
+class State(Bench):
+    fresh: bool = False  # whether the sweep was run afresh, as its check then is
+
+
+@cache
+def default_link() -> Link:
+    course_exercise = "ants:textbook,alpha=2,iterations=10,initial_pheromone=1"
+    plan = Plan.of(builtin("eil51"), course_exercise, runs=30, seconds=0.05)
+    return Link(plan, ("rho=0.1,0.3,0.5,0.7,0.9",))
+
+
+def page() -> None:
+    state: State = st.session_state.setdefault(f"{PAGE}-state", State(PAGE, default_link()))
+    state.open()
+    left, right = st.columns(COLUMNS, gap="medium")
+    with left:
+        cities, link, study = _settings(state)
+        if run_bar(study_cost_text(study, link.plan) if link and study else "", link is not None) and link:
+            _start(state, link)
+    with right:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.header(text.literal(_title(link, study)), anchor=False, width="stretch")
+            if link:
+                share_button(PAGE, link)
+        job = _job_of(PAGE, link.full_plan) if link else None
+        if link and study and job:
+            _results(state, link, study, job)
+        else:
+            _before_run(state, cities)
+    state.close(link)
+    if not job:
+        with right:
+            compile_status()
+
+
+def _settings(state: State) -> tuple[Instance | None, Link | None, Study | None]:
+    start, vary = state.start.plan, None
+    with st.container(gap="xsmall"):
+        st.subheader("Cities", anchor=False)
+        cities = pick_cities(state.key("cities"), start.instances[0], show_map=False)
+    with st.container(gap="xsmall"), text.input_errors():
+        st.subheader("What to vary", anchor=False)
+        if solver := _starting_solver(state):
+            first = state.start.vary if solver.name == start.solvers[0].name else ()
+            vary = factor_editor(solver, state.key(f"vary-{solver.name}"), first)
+    with st.container(gap="xsmall"), text.input_errors():
+        budget, seeds = budget_editor(state.key("budget"), start.budget, start.seeds)
+        if cities and vary and solver:
+            study = Study.of(solver, vary)
+            Plan.of(cities, (solver, *study.solvers), runs=1)  # refuses a setting that can't run on these cities
+            link = Link(Plan((cities,), (solver,), seeds, budget), study.vary)
+            limits().check_plan(study.sweep(link.plan))
+            return cities, link, study
+    return cities, None, None
+
+
+def _starting_solver(state: State) -> Solver | None:
+    first = state.start.plan.solvers[0]
+    classes = {**solver_classes(), first.name: type(first)}
+    names, chosen = list(classes), st.session_state.setdefault(state.key("name"), first.name)
+    name = st.selectbox("Solver", names, names.index(chosen), lambda name: classes[name].title, state.key("solver"))
+    st.session_state[state.key("name")] = name
+    initial = first if name == first.name else classes[name].preset(next(iter(classes[name].presets)))
+    with st.expander("Starting setting"):
+        solver = solver_editor(initial, state.key(f"start-{name}"))
+    if solver is None:
+        raise InputError("The starting setting has a value that can't be used. Open it to see which.")
+    text.caption(f"Starts from {labels([solver])[0]}.")
+    return solver
+
+
+def _title(link: Link | None, study: Study | None) -> str:
+    if not (link and study):
+        return "Study a parameter"
+    names = " and ".join(name for factor in study.factors for name in factor.names)
+    return f"{study.base.title} on {link.plan.instances[0].name}: {names}"
+
+
+def _job_of(slot: str, plan: Plan) -> Job | None:
+    """The slot's job, if it is for this very plan."""
+    job = session.current(slot)
+    return job if job and job.plan.signature == plan.signature else None
+
+
+def _start(state: State, link: Link, fresh: bool = False) -> None:
+    with text.input_errors():
+        session.clear(CHECK)
+        session.start(PAGE, link.full_plan, fresh, link)
+        state.fresh = fresh
+
+
+def _finding(study: Study, job: Job) -> Finding:
+    from tspdash.analysis.findings import Finding  # needs scipy.stats, which opening the page must not wait for
+
+    sweep = job.snapshot()
+    return kept(sweep, "finding", (study.base.spec, study.vary), lambda: Finding(study, sweep))
+
+
+def _results(state: State, link: Link, study: Study, job: Job) -> None:
+    from tspdash.ui.study_results import show_study
+
+    check = None
+    with st.container(), text.input_errors():
+        if not job.active and (plan := _finding(study, job).check_plan):
+            check = _job_of(CHECK, plan) or session.start(CHECK, plan, state.fresh)
+            if check.active:
+                st.caption("The sweep is done. Now the best setting runs against the starting one, on fresh seeds.")
+
+    def draw(followed: Job) -> None:
+        finding = _finding(study, job)
+        show_study(replace(finding, check=check.snapshot()) if check else finding, PAGE, followed.active)
+
+    follow(CHECK if check else PAGE, draw)
+    if not job.active and job.snapshot().reused and st.button("Run afresh", help="Compute the saved runs again."):
+        _start(state, link, fresh=True)
+        st.rerun()
+
+
+def _before_run(state: State, cities: Instance | None) -> None:
+    if job := session.current(PAGE):
+        state.say_changed(job)
+        follow(PAGE if job.active else CHECK, lambda _: None)
+    else:
+        st.markdown(
+            "Does a parameter matter? **Run** tries each value on the same seeds, and then races the best one against "
+            "the starting setting on fresh seeds before it recommends a change."
+        )
+    if cities:
+        cities_map(cities)

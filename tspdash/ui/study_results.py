@@ -1,0 +1,91 @@
+"""A study on the page: what it found, its chart, the curves behind each point, and the leaderboard."""
+
+from dataclasses import replace
+from html import escape
+
+import streamlit as st
+
+from tspdash.analysis.findings import Finding
+from tspdash.analysis.leaderboard import standings
+from tspdash.analysis.results import entry_labels
+from tspdash.analysis.verdict import notes
+from tspdash.outputs import figures, tables
+from tspdash.outputs.palette import COLOURS
+from tspdash.outputs.study_figure import caption, study_figure
+from tspdash.ui import links, text
+from tspdash.ui.links import Link
+from tspdash.ui.progress import wait_for
+from tspdash.ui.results import bounds_pending, bounds_so_far, exports, statistics
+from tspdash.ui.results.view import View
+from tspdash.ui.table import table_html
+
+TABS = {"Export": exports.show, "Statistics": statistics.show}
+
+
+def show_study(finding: Finding, key: str, live: bool) -> None:
+    """While `live` there is no verdict, since one read off a sweep under way would mislead."""
+    sweep = finding.sweep
+    view = View(sweep, key, {} if live else bounds_so_far(sweep), live, studies=(finding,))
+    with st.container(gap="xsmall"):
+        for notice in sweep.notices:
+            text.warning(notice)
+        if not live:
+            _verdict(finding)
+    grid = st.grid(2, min_column_width=380)
+    with grid.cell():
+        st.caption(caption(finding))
+        view.chart("chart", lambda: study_figure(finding, view.bounds, live), live, height=360)
+    with grid.cell():
+        _curves(view)
+    if not live:
+        _tables(view, finding)
+
+
+def _verdict(finding: Finding) -> None:
+    st.html(f'<p class="verdict">{escape(finding.verdict)}</p>')
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(text.literal(finding.advice), width="stretch")
+        plan = finding.check_plan
+        kind = "primary" if finding.recommended else "secondary"
+        help = "Race the best setting against the starting one, on the fresh seeds."
+        if plan and st.button("Send to Compare", type=kind, icon=":material/leaderboard:", help=help):  # type: ignore[arg-type]
+            links.send("compare", Link(plan))
+
+
+def _curves(view: View) -> None:
+    names = entry_labels(view.experiment)
+    shown = list(range(len(names)))
+    if len(names) > len(COLOURS):
+        # Until the sweep ends the order keeps changing, and the curves on show should not.
+        ranked = [] if view.live else list(standings(view.experiment))
+        usual = list(dict.fromkeys([*ranked[:2], *ranked[-1:]])) or [0, len(names) // 2, len(names) - 1]
+        key = f"{view.key}-curves-{view.experiment.plan.signature}-{usual}"
+        shown = st.multiselect("Convergence of", shown, usual, names.__getitem__, key, max_selections=len(COLOURS))
+    else:
+        st.caption(
+            "The curves behind each point: the median run's best length so far, and a band over the middle half."
+        )
+    view.chart(
+        "curves", lambda: figures.convergence(view.experiment, bounds=view.bounds, only=shown), *shown, height=340
+    )
+
+
+def _tables(view: View, finding: Finding) -> None:
+    sweep = view.experiment
+    with st.container(gap="xsmall"):
+        st.subheader("Leaderboard", anchor=False)
+        st.html(view.kept("settings", lambda: _leaderboard(view)))
+        wait_for(lambda: not bounds_pending(sweep), lambda: "Working out how far from optimal these can be.")
+        if finding.check:
+            with st.expander("The best and the starting setting on fresh seeds"):
+                st.html(_leaderboard(replace(view, experiment=finding.check)))
+    for tab, show in zip(st.tabs(list(TABS), key=f"{view.key}-tab", on_change="rerun"), TABS.values(), strict=True):
+        if tab.open:
+            with tab, text.input_errors():
+                show(view)
+
+
+def _leaderboard(view: View) -> str:
+    table = tables.leaderboard_table(view.experiment, view.bounds).rename(columns={"Solver": "Setting"})
+    remarks = " ".join(notes(view.experiment, view.bounds))
+    return f'{table_html(table, "Leaderboard")}<p class="notes">{escape(remarks)}</p>'
