@@ -12,7 +12,7 @@ from tspdash.inputs.numbers import Cell
 from tspdash.inputs.options import ReadOptions
 from tspdash.inputs.table import Row, Table
 from tspdash.inputs.workbook import plain_cell
-from tspdash.instance import MAX_MATRIX, check_city_count, check_matrix_size
+from tspdash.instance import check_city_count, check_matrix_size
 
 
 def frame_table(source: Any, options: ReadOptions) -> tuple[Table, ReadOptions]:
@@ -24,8 +24,7 @@ def frame_table(source: Any, options: ReadOptions) -> tuple[Table, ReadOptions]:
             "Cities must be a path, a sample's name, kind:n, a DataFrame, or an array with a row for each city; "
             f"this {type(source).__name__} is none of them."
         ) from None
-    if min(frame.shape) > MAX_MATRIX + 2:
-        check_matrix_size(min(frame.shape))
+    check_matrix_size(min(frame.shape))
     labelled = not isinstance(frame.columns, pd.RangeIndex)
     numeric = all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
     if not labelled and numeric:
@@ -48,7 +47,7 @@ def frame_table(source: Any, options: ReadOptions) -> tuple[Table, ReadOptions]:
 
     if options.header is None and (labelled or numeric):
         options = replace(options, header=labelled)
-    return Table(rows), options
+    return Table(rows, bare=labelled or numeric), options
 
 
 def _cell(value: Any) -> Cell:

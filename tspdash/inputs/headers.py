@@ -9,7 +9,7 @@ from tspdash.inputs.numbers import Cell, text_of
 
 def _words(text: str) -> list[str]:
     """Lower case, without accents, split at punctuation, at camelCase and where the script changes."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=^[XY])(?=[A-Z][a-z])", " ", text)
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", text)
     text = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
     text = unicodedata.normalize("NFC", text).translate(str.maketrans("łđøı", "ldoi"))
     return re.findall(r"[a-z]+|\d+|[^\W\d_a-z]+", text)

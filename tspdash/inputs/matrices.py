@@ -51,23 +51,30 @@ def _is_word(text: str) -> bool:
 
 def _first_row(head: list[Row]) -> int:
     """Past the titles and a count, to the header or the first row of distances."""
-    first = next((index for index, row in enumerate(head) if any(map(is_number, row.filled[1:]))), 0)
+    rows = [row.filled for row in head[:30]]
+    first = next((index for index, row in enumerate(rows) if any(map(is_number, row[1:]))), None)
+    if first is None:
+        return 0
     # A title may hold a number too, but among words.
-    while (
-        first + 2 < len(head)
-        and sum(map(_is_word, head[first].filled)) > 1
-        and len(head[first].filled) < 0.7 * len(head[first + 1].filled)
-    ):
+    while rows[first + 2 :] and len(rows[first]) < 0.7 * len(rows[first + 1]) and sum(map(_is_word, rows[first])) > 1:
         first += 1
-    filled = head[first].filled
-    if first and len(before := head[first - 1].filled) == 1 and len(filled) <= 3:
-        # A lower triangle starts with a lone distance, or with a lone label if it has no diagonal.
-        lone_label = _is_word(filled[0]) and len(filled) == 2 and _is_word(before[0]) and filled[1].strip("0.,")
-        first -= bool(lone_label or (len(filled) == 2 and not _is_word(before[0]) and not _is_word(filled[0])))
-    if first and len(labels := head[first - 1].filled) > 1 and not any(map(is_number, labels[1:])):
-        widest = max(len(row.filled) for row in head[first:])
-        first -= len(labels) >= widest - 1 and head[first].filled[1:] != [row.filled[0] for row in head[first + 1 :]]
-    return first
+    while first and _starts_triangle(rows[first - 1], rows[first]):
+        first -= 1
+    above, widest = rows[first - 1], max(map(len, rows[first:]))
+    starts = [row[0] for row in rows[first + 1 :]]
+    is_header = len(starts) > 2 and rows[first][-widest + 1 :][: len(starts)] == starts and _counts_up(starts)
+    return first - bool(
+        first and len(above) >= max(2, widest - 1) and not any(map(is_number, above[1:])) and not is_header
+    )
+
+
+def _starts_triangle(row: list[str], below: list[str]) -> bool:
+    """A lower triangle may start with a lone distance, with a lone label, or with rows of dashes."""
+    if len(row) == 1 and len(below) == 2:
+        if is_number(below[0]):
+            return not _is_word(row[0])
+        return _is_word(row[0]) and bool(below[1].strip("0.,"))
+    return len(row) == len(below) > 2 and len(set(row[1:])) == 1 and row[1] in NO_LEG
 
 
 def _block(table: Table, options: ReadOptions) -> _Block:
@@ -75,8 +82,10 @@ def _block(table: Table, options: ReadOptions) -> _Block:
     if not head:
         check_city_count(0)
     head = head[_first_row(head) :]
-    if len(head[0].filled) > MAX_MATRIX + 2:
-        check_matrix_size(len(head[0].filled) - 1 + is_number(head[0].cells[0]))
+    starts = [next(filter(None, map(text_of, row.cells))) for row in head[1:]]
+    check_matrix_size(
+        len(head[0].filled) - (_counts_up(starts) or not all(map(is_number, starts))) - is_total(head[0].cells[-1])
+    )
     margin = min(next(column for column, cell in enumerate(row.cells) if text_of(cell)) for row in head)
     sample = chain.from_iterable(row.cells[margin + 1 : margin + 40] for row in head)
     notation = Notation.of(sample, table.separator, options.decimal)
@@ -140,19 +149,24 @@ def _counts_up(labels: list[str]) -> bool:
 def _readings(block: _Block, options: ReadOptions) -> list[tuple[int, int]]:
     """Whether the first row and the first column are labels: the possible answers, the likeliest first."""
     across, down, values = block.across, block.down, block.values
-    worded_top, worded_left = any(map(_is_word, across[1:])), any(map(_is_word, down[1:]))
-    if len(across) > 1 and set(across[1:]) == set(down[1:]) and not any(map(is_number, across[1:])):
-        worded_top = worded_left = len(set(across[1:])) == len(across[1:]) > 1 or worded_top
-    steps = np.arange(len(values), dtype=float)
-    # Evenly spaced points on a line have 0, 1, 2, … in their first row too.
-    on_a_line = len(values) > 2 and np.array_equal(values[1], np.abs(steps - 1))
+    same_labels = len(set(across[1:])) == len(across) - 1 > 1 and set(across[1:]) == set(down[1:])
+    # One word among numbers is a damaged distance, unless both sides have it.
+    worded_top, worded_left = (
+        sum(map(_is_word, labels)) > (0 if same_labels else 0.7 * sum(map(is_number, labels)))
+        for labels in (across[1:], down[1:])
+    )
+    # Evenly spaced points on a line have 0, 1, 2, … along their edges too.
+    corner = values[:3, :3]
+    on_a_line = corner.shape == (3, 3) and (np.isnan(corner) | (corner == [[0, 1, 2], [1, 0, 1], [2, 1, 0]])).all()
     corner_differs = min(values.shape) > 1 and not np.array_equal(values[0, 0], values[1, 1], equal_nan=True)
-    same_labels = len(set(across[1:])) == len(across) - 1 and set(across[1:]) == set(down[1:])
-    readings = [(0, 0)]
-    if (_counts_up(across[1:]) and _counts_up(down[1:]) and not on_a_line) or (same_labels and corner_differs):
-        readings.insert(0, (1, 1))
-    readings += [(1, 0)] * (worded_top or _counts_up(across) or bool(options.header))
-    readings += [(0, 1)] * (worded_left or _counts_up(down))
+    numbered_top, numbered_left = (
+        _counts_up(labels) and len(labels) > 2 and not on_a_line for labels in (across, down)
+    )
+    numbered = _counts_up(across[1:]) and _counts_up(down[1:]) and not on_a_line
+    readings = [(1, 1)] * (numbered or (same_labels and corner_differs))
+    readings += [(1, 0)] * (worded_top or numbered_top or bool(options.header))
+    readings += [(0, 1)] * (worded_left or numbered_left)
+    readings += [(0, 0)]
     readings += [(1, 1)] * (worded_top or bool(options.header) or set(across) == set(down[1:]) or _is_word(across[0]))
     if options.header is not None:
         readings = [(top, left) for top, left in readings if top == options.header]
@@ -187,6 +201,9 @@ def _square(block: _Block, options: ReadOptions) -> tuple[int, int, np.ndarray]:
         ):
             raise InputError(f"Row {block.rows[row]} has {width} cells, but the other rows of the matrix have {usual}.")
     if not doubtful:
+        for row, column in np.add(np.argwhere(block.values[top:, left:] == UNREADABLE)[:1], (top, left)):
+            word = block.down[row] if row else block.across[column]
+            raise InputError(f"{block.place(row, column)}: {word[:40]!r} is not a distance.")
         height, width = block.values[top:, left:].shape
         raise InputError(f"A distance matrix must be square or a triangle; this has {height} rows and {width} columns.")
     matrix = doubtful[2]

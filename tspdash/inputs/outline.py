@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 from tspdash.inputs.headers import columns_for, names_coordinates, pair_roles
 from tspdash.inputs.numbers import Cell, coordinates_in, is_number, text_of
@@ -68,8 +68,8 @@ class Outline:
 
 def find_outline(table: Table, options: ReadOptions) -> Outline:
     head = table.head
-    if head and head[0].number == 0:
-        return Outline([], head[0], head[1:])  # a DataFrame's own header
+    if table.bare:
+        return Outline([], head[0], head[1:]) if options.header else Outline([], None, head)
     first = next((index for index, row in enumerate(head) if _is_data(row)), len(head))
     if options.header is not False:
         for index in reversed(range(min(len(head), 40))):
@@ -163,10 +163,14 @@ def find_layout(table: Table, options: ReadOptions) -> str:
     rows = [row for row in table.head if not row.remark]
     if _has_matching_labels(rows):
         return "matrix"
-    if any(names_coordinates(row.cells) and len(row.cells) < 300 and not _is_data(row) for row in rows[:40]):
+    if any(names_coordinates(row.cells) and not _is_data(row) for row in rows[:40]):
         outline = find_outline(table, options)
-        return "legs" if _lists_legs(outline) and not _has_one_pair(outline) else "cities"
-    if _has_diagonal(rows):
+        if _lists_legs(outline) and not _has_one_pair(outline):
+            return "legs"
+        return "matrix" if _diagonal_length(rows) > 6 else "cities"  # cities may be called X and Y
+    if _names_legs(find_outline(table, options).headers[:12]) and _diagonal_length(rows) <= 6:
+        return "legs"
+    if _diagonal_length(rows) or _is_square_or_triangle(rows):
         return "matrix"
     return "legs" if _lists_legs(find_outline(table, options)) else "cities"
 
@@ -178,38 +182,55 @@ def _has_one_pair(outline: Outline) -> bool:
 def _has_matching_labels(rows: list[Row]) -> bool:
     """Whether the rows below some row start with that row's own words."""
     for index, header in enumerate(rows[:20]):
-        labels = {text.casefold() for text in header.filled if not is_number(text)}
-        body = [row for row in rows[index + 1 :] if row.filled]
-        if len(labels) < 2 or (len(body) > len(header.filled) + 5):
+        labels, body = {text.casefold() for text in header.filled}, [row for row in rows[index + 1 :] if row.filled]
+        if len(labels) < 2 or not 2 <= len(body) <= len(labels) + 5:
             continue
         starts = {next(filter(None, map(text_of, row.cells))).casefold() for row in body}
-        if len(starts & labels) >= max(2, 0.6 * len(body)):
+        shared, cornered = starts & labels, not text_of(header.cells[0])
+        if any(map(is_number, header.filled[:HEAD_ROWS])) or names_coordinates(header.cells):
+            matches = shared == starts and len(labels - shared) <= 1 - cornered and len(shared) > 2
+            matches &= cornered or not any(map(is_number, shared))
+        else:
+            matches = len(shared) >= (len(body) - 1 if cornered and len(body) < 3 else max(2, 0.6 * len(body)))
+        if matches:
             return True
     return False
 
 
-def _has_diagonal(rows: list[Row]) -> bool:
-    """Whether the numbers form a square or a triangle, rather than a few long columns."""
-    rows = [row for row in rows if any(map(is_number, row.cells[:3] + row.cells[-3:] + row.cells[3:HEAD_ROWS]))]
+def _numeric(rows: list[Row]) -> tuple[list[Row], list[int]]:
+    """The rows that have numbers, and how many each has."""
     counts = [sum(map(is_number, row.cells[: 2 * HEAD_ROWS])) for row in rows]
-    if len(rows) < 2:
-        return False
+    return [row for row, count in zip(rows, counts, strict=True) if count], [count for count in counts if count]
+
+
+def _is_square_or_triangle(rows: list[Row]) -> bool:
+    """Whether the numbers are laid out like that, rather than in a few long columns."""
+    rows, counts = _numeric(rows)
     steps = [b - a for a, b in pairwise(counts)]
-    if len(steps) >= 2 and any(len(set(part)) == 1 and abs(part[0]) == 1 for part in (steps, steps[1:]) if part[1:]):
+    if any(len(part) > 1 and set(part) in ({1}, {-1}) for part in (steps, steps[1:], steps[2:] * (len(steps) > 5))):
         return True
-    width = max(len(row.cells) for row in rows)
-    if len(rows) < 3 or width < 3 or len(rows) > width + 3:
-        return False
-    if (max(counts) >= 5 and abs(len(rows) - max(counts)) <= 1) or max(counts) >= HEAD_ROWS - 20:
-        return True
-    for top in range(min(3, len(rows) - 2)):
-        for left in range(min(width - 2, 8)):
-            diagonal = [row.cells[left + place :][:1] for place, row in enumerate(rows[top:])]
-            marks = [_mark(cell[0]) for cell in diagonal if cell]
-            far = all(mark == marks[0] and mark >= 999 for mark in marks)
-            if len(marks) >= max(3, max(counts) - 1, len(rows) - 2) and (far or set(marks) in ({0}, {-1}, {math.inf})):
-                return True
-    return False
+    most = max(counts, default=0)
+    return (most >= 5 and abs(len(rows) - most) <= 1) or most >= HEAD_ROWS - 20
+
+
+def _diagonal_length(rows: list[Row]) -> int:
+    """The length of a diagonal of zeros, or of another mark, that runs through the numbers; 0 if there is none."""
+    width = max((len(row.cells) for row in rows), default=0)
+    if len(rows) > width + 12:
+        return 0
+    rows = [row for row in rows if any(map(is_number, row.cells)) or set(row.filled[1:]) & NO_LEG]
+    for top, left in product(range(3), range(min(width - 2, 8))):
+        marks = [_mark(row.cells[place]) for place, row in enumerate(rows[top:], left) if place < len(row.cells)]
+        # A small table must be square, since a few zeros may line up by chance.
+        spare = len(rows) - top - len(marks)
+        if len(marks) < 3 or spare > (len(marks) > 4) or len(set(marks)) > 1:
+            continue
+        beyond = sum(map(is_number, rows[top].cells[left + len(marks) :][:3]))
+        is_mark = marks[0] in (0, -1) or marks[0] >= 999
+        beside = sum(map(is_number, rows[top].cells[left:][:9] + rows[-1].cells[left:][:9]))
+        if is_mark and beside > 1 and (beyond < 2 or len(rows) > HEAD_ROWS - 20):
+            return len(marks)
+    return 0
 
 
 def _mark(cell: Cell) -> float:

@@ -17,10 +17,10 @@ from tspdash.inputs.matrices import read_matrix
 from tspdash.inputs.options import Question, ReadOptions, check_size
 from tspdash.inputs.outline import Outline, find_layout, find_outline
 from tspdash.inputs.roles import Roles, find_roles
-from tspdash.inputs.table import Table, split_text
+from tspdash.inputs.table import MAX_LINE, Table, split_text
 from tspdash.inputs.tsplib import is_tsplib, read_tsplib
 from tspdash.inputs.workbook import Workbook
-from tspdash.instance import Instance
+from tspdash.instance import Instance, check_matrix_size
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODING = "Set the encoding option (--encoding), such as utf-8, cp1252, cp1251 or gb18030."
@@ -77,9 +77,18 @@ def _read_file(data: bytes, reading: Reading, options: ReadOptions) -> Instance:
     if is_tsplib(start):
         reading.layout = "tsplib"
         return read_tsplib(text(), reading.name, options.metric)
-    if start.lstrip().startswith(("{", "<?xml", "<!DOCTYPE", "<html", "<gpx", "<kml")):
+    if start.lstrip().startswith(("{", "[{", "[[", "<?xml", "<!DOCTYPE", "<html", "<gpx", "<kml")):
         raise InputError("JSON, XML and HTML files are not read. Save the cities as CSV, Excel or TSPLIB.")
-    return _read_table(split_text(text, options.separator), reading, options)
+    table = split_text(text, options.separator)
+    _check_last_row(data, table)
+    return _read_table(table, reading, options)
+
+
+def _check_last_row(data: bytes, table: Table) -> None:
+    """A lower triangle shows its size only at the end, and reading that far would take long."""
+    last = data[-MAX_LINE:].rstrip().rpartition(b"\n")[2].rpartition(b"\r")[2]
+    if table.separator and b'"' not in last[200:]:
+        check_matrix_size(sum(map(bool, last.split(table.separator.encode()))) - 2)
 
 
 def _decoded(data: bytes, reading: Reading, options: ReadOptions) -> Callable[[], TextIO]:

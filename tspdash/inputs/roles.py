@@ -88,12 +88,12 @@ def _from_cells(outline: Outline, options: ReadOptions, notes: list[str]) -> Rol
     angles = [column for column in columns if any(map(is_angle, outline.column(column)))]
     if len(angles) == 2:
         return dict(zip(_by_side(outline.column(angles[0])), angles, strict=True))
+    columns = _without_extras(outline, columns)
     if len(columns) + len(points) < 2:
         raise Question(
             "No coordinates were found. The table needs two columns of numbers, latitude and longitude or x and y, "
             "or else a matrix of distances. Names and addresses are not looked up."
         )
-    columns = _without_extras(outline, columns)
     if len(columns) != 2 or points:
         listed = ", ".join(map(outline.title, sorted(columns + points)[:8]))
         answers = dict(_answer(outline, *PLANE, *both) for both in list(pairwise(columns))[:4])
@@ -131,7 +131,8 @@ def _point_roles(cells: list[Cell], header: Cell, notes: list[str]) -> tuple[str
         return named
     points = [[abs(angle(half).degrees) for half in both] for both in pairs]
     beyond = sum(max(point) > 180 or min(point) > 90 for point in points)
-    if 2 * beyond > len(points) or not any(value % 1 for point in points for value in point):
+    tuples = not header and text_of(cells[0]).startswith(("(", "["))
+    if tuples or 2 * beyond > len(points) or not any(value % 1 for point in points for value in point):
         notes.append("The points don't look like degrees, so they were read as x and y.")
         return PLANE
     if not wkt:
@@ -165,11 +166,13 @@ def _name_column(outline: Outline, roles: Roles) -> int | None:
     named, ids = (
         [column for column in columns_for(role, outline.headers) if column in spare] for role in ("name", "id")
     )
-    varied = [column for column in texts if len(set(outline.column(column))) > len(outline.body) / 2]
+    varied = [column for column in spare if len(set(outline.column(column))) > len(outline.body) / 2]
     unheaded = [
         column for column in spare[:1] if column < min(roles.values()) and not any(outline.headers[column:][:1])
     ]
-    choices = [column for column in named if column in varied] + varied + named + ids + unheaded
+    good = [column for column in named if column in varied and (column in texts or column not in ids)]
+    good.sort(key=lambda column: column not in texts)
+    choices = good + [column for column in texts if column in varied] + named + ids + unheaded
     return choices[0] if choices else None
 
 

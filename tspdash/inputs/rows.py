@@ -9,19 +9,22 @@ from tspdash.inputs.options import Question, ReadOptions
 from tspdash.inputs.table import Row
 
 _FOOTER = re.compile(
-    r"(EOF|END|-1)$|\(?\d+ (rows?|records?)|\w[\w ]*: |(generated|exported|printed|page|end of) |[©*]", re.I
+    r"(EOF|END)$|\(?\d+ (rows?|records?)|\w[\w ]*: |(generated|exported|printed|page|end of) |[©*]", re.I
 )
 
 
 def is_aside(row: Row, header: Row | None, *, last: bool, after_gap: bool) -> bool:
     """Whether a row without usable data is a comment, a repeated header or, below the `last` data, a footer."""
     filled = row.filled
-    if row.commented or (header is not None and filled == header.filled):
+    numbers = any(map(is_number, filled[1:]))
+    commented = row.commented and (not numbers or is_number(filled[0][1:]))
+    if row.remark or commented or (header is not None and filled == header.filled):
         return True
     if not last or not filled:
         return False
-    words = not any(map(is_number, filled[1:])) and (len(filled) == 1 or not is_number(filled[0]))
-    return is_total(filled[0]) or bool(_FOOTER.match(" ".join(filled)[:200])) or (after_gap and words)
+    line = " ".join(filled)[:200]
+    sentence = not numbers and len(line.split()) > 2 and not is_number(filled[0])
+    return is_total(filled[0]) or bool(_FOOTER.match(line)) or row.cells == ["-1"] or (after_gap and sentence)
 
 
 def listed(rows: Sequence[int]) -> str:

@@ -13,11 +13,14 @@ from typing import NamedTuple, TextIO
 from tspdash.errors import InputError
 from tspdash.inputs.headers import names_coordinates, pair_roles
 from tspdash.inputs.numbers import Cell, coordinates_in, is_number, text_of
+from tspdash.instance import MAX_MATRIX
 
 HEAD_ROWS = 120
+MAX_COLUMNS = MAX_MATRIX + 10  # with labels and margins
 MAX_LINE = 1_000_000
 SEPARATORS = ("\t", ";", "|", ",", " ", "，", ":")  # of two that split equally well, the earlier wins
-_RULE = re.compile(r"[\s,;|:+]*[-=]{3}[-=\s,;|:+]*")
+NO_SEPARATOR = "\x1f"
+_RULE = re.compile(r"[\s,;|:+]*+[-=]{3}[-=\s,;|:+]*")
 _UNSPLIT = re.compile(r"[-+\d.,]*\d[\s;|]+-?\d[-+\d.,\s;|]*")
 _COMMENT = re.compile(r"\s*(#|//|%|--\s)")
 
@@ -44,6 +47,7 @@ class Row(NamedTuple):
 class Table:
     rows: Callable[[], Iterator[Row]]  # from the top, without the blank ones
     separator: str | None = None  # None if the cells were never text
+    bare: bool = False  # nothing but a header can stand above the data, as in a DataFrame
 
     @classmethod
     def of(cls, grid: Callable[[], Iterable[list[Cell]]], first: int = 1) -> "Table":
@@ -125,11 +129,14 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
         number += 1
         if len(line) >= MAX_LINE:
             raise InputError(f"Row {number} is over the limit of {MAX_LINE:,} characters.")
-        if not line.strip(blank) or (("---" in line or "===" in line) and _RULE.fullmatch(line)):
+        if line.count(separator) > MAX_COLUMNS and separator != " ":
+            line = line.rstrip().rstrip(separator)  # a spreadsheet may pad each row to its last column
+        if (not line.strip(blank) and line.count('"') % 2 == 0) or _RULE.fullmatch(line):
             continue
         cells: list
         if '"' not in line:
             cells = line.split() if separator == " " else line.rstrip("\r\n").split(separator)
+            _check_width(number, len(cells))
             yield Row(number, cells or [""])
             continue
         if separator == " ":
@@ -144,8 +151,14 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
             cells = next(reader)
         except csv.Error:
             raise InputError(f'Row {number} has a quotation mark (") that is not closed where its cell ends.') from None
+        _check_width(number, len(cells))
         yield Row(number, cells)
         number += reader.line_num - 1
+
+
+def _check_width(number: int, cells: int) -> None:
+    if cells > MAX_COLUMNS:
+        raise InputError(f"Row {number} has {cells:,} cells; the limit is a matrix of {MAX_MATRIX:,} x {MAX_MATRIX:,}.")
 
 
 def _best_separator(top: list[str]) -> str:
@@ -156,20 +169,23 @@ def _best_separator(top: list[str]) -> str:
         return _score(rows)
 
     present = [separator for separator in SEPARATORS if any(separator in line for line in top)]
-    return max(present, key=score, default=",")
+    return max([*present, NO_SEPARATOR], key=score)
 
 
 def _score(rows: list[Row]) -> tuple[int, ...]:
-    """How well the rows were split: first by the coordinates that line up in two columns, then by the header."""
+    """How well the rows were split: by the coordinates that line up in two columns, and under a known header."""
     columns: Counter[tuple[int, int]] = Counter()
-    header = unsplit = numbers = 0
+    header_width = fitting = unsplit = numbers = 0
     for index, (_, cells) in enumerate(rows):
         counts = [coordinates_in(cell) for cell in cells[:40]]
         columns.update((column, half) for column, count in enumerate(counts) for half in range(count))
         unsplit += sum(bool(_UNSPLIT.fullmatch(text_of(cell)[:100])) for cell in cells[:40])
-        numbers += counts.count(1)
-        if index < 20 and not any(counts):
-            pairs = len(cells) == 1 and pair_roles(cells[0]) == ()
-            header = max(header, 2 * names_coordinates(cells), pairs)
-    lined_up = sum(count for _, count in columns.most_common(2))
-    return lined_up + header * len(rows), -unsplit, min(numbers, 2 * len(rows))
+        numbers += min(counts.count(1), 2)
+        fitting += len(cells) == header_width and sum(counts) >= 2
+        if (
+            index < 20
+            and not any(counts)
+            and (names_coordinates(cells) or any(pair_roles(cell) is not None for cell in cells[:40]))
+        ):
+            header_width = len(cells)
+    return sum(count for _, count in columns.most_common(2)) + 2 * fitting, -unsplit, numbers

@@ -27,9 +27,11 @@ _DEEP = re.compile(rb' r="[A-Z]+(\d{7,}|[3-9]\d{5}|2[1-9]\d{4}|20[1-9]\d{3})"[^>
 def _damage_reported() -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except PasswordError:
         raise InputError("The workbook is protected by a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
         raise InputError(f"The file is not a workbook that can be opened ({error}). Save it as .xlsx or CSV.") from None
 
 

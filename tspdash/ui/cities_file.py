@@ -1,5 +1,6 @@
 """The user's own cities: uploading, pasting and editing them, and showing what was understood."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -137,7 +138,7 @@ def _understood(own: OwnCities, key: str, editable: bool = True) -> Instance | N
 
 
 def _problem(own: OwnCities, error: InputError | None, key: str) -> None:
-    text.error(str(error))
+    text.error(re.sub(r" \(--[a-z][^()]*\)", "", str(error)))  # the flags are for the command line
     for number, (label, options) in enumerate(error.answers.items() if isinstance(error, Question) else ()):
         st.button(text.literal(label), key=f"{key}-answer-{number}", on_click=own.change, kwargs=dict(options))
 

@@ -36,7 +36,7 @@ def page() -> None:
         # After a reload the job is all that remembers the stops.
         earlier = job.plan.instances[0] if job else None
         cities = pick_cities(f"{PAGE}-cities", earlier, first="Upload", show_map=False, show_shape=True)
-        plan = cities and kept(cities, "route plan", None, lambda: route_plan(cities))
+        plan = route_plan(cities) if cities else None
         job = job if job and plan and job.plan.signature == plan.signature else None
         with st.container(key="run-bar", gap="xxsmall"):
             busy = plan is None or bool(job and job.active)
@@ -108,10 +108,6 @@ def _finished(found: Run, tiles: bool) -> None:
     pending = needs_bound and session.bound_pending(cities)
     run = best_route(found, bound)
 
-    def ready() -> bool:
-        session.bound_for(cities, found.tour)
-        return not session.bound_pending(cities)
-
     ground = reference(cities, run.length, bound)
     unknown = "working it out…" if pending else "none found"
     _figures(run, unknown if ground.kind == "best" or run.forbidden else ground.describe(run.length))
@@ -133,7 +129,13 @@ def _finished(found: Run, tiles: bool) -> None:
     if cities.n > SHOWN_ROWS:
         st.caption(f"The first {SHOWN_ROWS:,} stops. The downloads have them all.")
     if pending:
-        wait_for(ready, lambda: "")
+        st.fragment(_await_bound, run_every=2 * session.tick_seconds())(found)
+
+
+def _await_bound(run: Run) -> None:
+    session.bound_for(run.instance, run.tour)  # asking keeps the work going
+    if not session.bound_pending(run.instance):
+        st.rerun()
 
 
 def _length(cities: Instance, length: float) -> str:
