@@ -27,7 +27,8 @@ def follow(page: str, draw: Callable[[Job], None]) -> None:
             with bar.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.progress(job.progress, _status(job))
                 st.button("Stop", f"{page}-stop", on_click=session.stop, args=[page], icon=":material/stop:")
-        if job:
+        # In a full class most visitors are waiting, and their empty charts would slow the solvers down.
+        if job and (job.state != "waiting" or job.done):
             draw(job)
 
     view()

@@ -75,7 +75,7 @@ def cities_map(cities: Instance) -> None:
 
 
 def compile_status() -> None:
-    wait_for(lambda: not session.compiling(), lambda: COMPILING if session.compiling() else "")
+    wait_for(lambda: not session.warming(), lambda: COMPILING if session.compiling() else "")
 
 
 @cache
