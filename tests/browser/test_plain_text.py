@@ -11,14 +11,12 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.browser.steps import button
+
 MARKUP = "![i](//x.invalid/a.png) <img src=//x.invalid/b.png> **bold** https://x.invalid/c <a href=//x.invalid>d</a>"
 NAMES = [f"{MARKUP} {number}" for number in range(4)] + ["=1+1", "</script><script>throw 1</script>", "@SUM(1)"]
 TITLE = "=![i](x.invalid) **bold** <img src=x.invalid> www.x.invalid"
 RENDERED = "[src*='x.invalid'], a[href*='x.invalid'], a[*|href*='x.invalid'], strong:text-is('bold')"
-
-
-def button(page, name):
-    return page.get_by_role("button", name=re.compile(rf"(^|\s){name}$")).first
 
 
 def table(names, x=lambda number: number * 37 % 11):
@@ -45,15 +43,14 @@ def assert_no_formula(text):
 
 def hover_over_a_city(page):
     """Plotly draws the label of the city with the first name."""
-    plot = page.locator(".js-plotly-plot").last
-    expect(plot.locator(".scatterlayer .point").first).to_be_attached()
-    plot.evaluate(
-        """plot => plot.data.forEach((trace, curveNumber) => {
-            const pointNumber = (trace.hovertext ?? trace.text ?? []).findIndex?.((text) => text.includes("x.invalid"));
-            if (pointNumber >= 0) Plotly.Fx.hover(plot, [{curveNumber, pointNumber}]);
-        })"""
+    page.wait_for_function(
+        """() => [...document.querySelectorAll(".js-plotly-plot")].some((plot) => plot.data?.some((trace, curveNumber) => {
+            const pointNumber = trace.hovertext?.findIndex?.((text) => text.includes("x.invalid"));
+            if (pointNumber >= 0 && plot._fullLayout) Plotly.Fx.hover(plot, [{curveNumber, pointNumber}]);
+            return plot.querySelector(".hoverlayer")?.textContent.includes("<img src=");
+        }))""",
+        polling=200,
     )
-    expect(plot.locator(".hoverlayer")).to_contain_text("<img src=")
     assert page.locator(RENDERED).count() == 0
 
 
@@ -76,7 +73,7 @@ def test_hostile_names_stay_text(serve, page, new_page):
     button(page, "Share").click()
     assert_plain(page, "names and coordinates")
     page.keyboard.press("Escape")
-    button(page, "Download route").click()
+    button(page, "Download route").first.click()
     assert_no_formula(downloaded(page, page.get_by_role("button", name="CSV").first))
     page.keyboard.press("Escape")
     page.get_by_role("tab", name="Export").click()

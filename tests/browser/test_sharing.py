@@ -2,19 +2,12 @@
 
 import json
 import re
-from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.browser.steps import button, download, leaderboard
+
 QUICK = "solver=anneal&solver=climb&seconds=0.01&seed=0&runs=3"
-
-
-def button(page, name):
-    return page.get_by_role("button", name=re.compile(rf"(^|\s){name}$"))
-
-
-def leaderboard(page):
-    return page.get_by_role("table", name="Leaderboard")
 
 
 def go(page, name):
@@ -34,9 +27,7 @@ def upload(page, app, prefix, settings=QUICK):
 
 
 def downloaded(page, name):
-    with page.expect_download() as download:
-        button(page, name).click()
-    return Path(download.value.path()).read_text("utf-8")
+    return download(page, name).read_text("utf-8")
 
 
 def test_a_link_shows_the_same_comparison(app, new_page):

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from tests.experiments.toys import Gated, Shuffle, cities, results, until
+from tspdash.analysis import bounds
 from tspdash.errors import InputError
 from tspdash.experiments.executors import Workers
 from tspdash.experiments.experiment import Plan
@@ -51,6 +52,18 @@ def test_identical_requests_share_one_computation_but_no_names(host, watch):
     for owner, experiment in enumerate(experiments):
         assert [run.seconds for run in experiment.runs] == [run.seconds for run in experiments[0].runs]
         assert {run.instance.names[0] for run in experiment.runs} == {f"{owner}-0"}
+
+
+def test_viewers_of_the_same_runs_share_one_experiment(host, watch):
+    service = host()
+    first, second = (service.start(seat(owner), gated()) for owner in "ab")
+    noted = replace(gated(), instances=(replace(cities(), notes=("Skipped the row of a secret place.",)),))
+    third = service.start(seat("c"), noted)
+    assert first.snapshot().plan is second.plan is not third.plan
+    watch.gate.set()
+    one, two, three = ended(first, second, third)
+    (afresh,) = ended(service.start(seat("d"), gated(), fresh=True))
+    assert one is two and three is not one and afresh is not one
 
 
 def test_one_viewers_stop_leaves_the_run_to_the_others(host, watch):
@@ -183,8 +196,6 @@ def test_a_replay_takes_a_core_from_the_runs_and_is_capped(host, watch):
 
 
 def test_a_bound_gives_way_to_runs_and_is_taken_up_again(host, watch, monkeypatch):
-    from tspdash.analysis import bounds
-
     calls = []
 
     def lower_bound(instance, *, seconds, tour, stop):

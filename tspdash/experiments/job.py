@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from numba.core import event
 
+from tspdash.experiments.audience import Audience
 from tspdash.experiments.experiment import Experiment, Plan
 from tspdash.experiments.identity import Key
 from tspdash.experiments.origin import Origin
@@ -39,8 +40,9 @@ def compiling() -> bool:
 class Job:
     """Collects the runs of a plan, whoever computed them. Any thread may read it; a `Queue` fills it."""
 
-    def __init__(self, plan: Plan, *, owner: str = "", link: Any = None) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, *, owner: str = "", link: Any = None, audience: Audience | None = None) -> None:
+        self.plan = audience.plan if audience else plan
+        self._audience = audience
         self.owner = owner
         self.link = link  # the settings from which the page made the plan
         self.record: str | None = None  # the experiment in the history, if it has one
@@ -96,7 +98,9 @@ class Job:
                     runs |= self._placed(key, run)
                 ordered = tuple(runs[position] for position in sorted(runs))
                 self._snapshot = Experiment(self.plan, ordered, tuple(self._notices.values()), self.origin)
-            return self._snapshot
+                if self._audience and not self.active:
+                    self._snapshot = self._audience.ended(self._snapshot)
+            return self._audience.live(self._snapshot) if self._audience and self.active else self._snapshot
 
     def arrivals(self, skip: int = 0) -> list[tuple[int, Run]]:
         """Each run that has ended and its position in the plan, in the order in which they came."""
@@ -137,6 +141,7 @@ class Job:
                 for key, run in list(self._live.items()):
                     self._take(key, replace(run, status="stopped"))
                 self._missing.clear()
+                self._snapshot = None
                 self.state, self.place = "finished" if complete else "stopped", 0
 
     def _take(self, key: Key, run: Run) -> None:

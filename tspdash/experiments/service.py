@@ -8,12 +8,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from tspdash.experiments.audience import Audience
 from tspdash.experiments.executors import Workers
 from tspdash.experiments.experiment import Experiment, Plan
 from tspdash.experiments.history import History, expire
+from tspdash.experiments.identity import Key
 from tspdash.experiments.job import Job
 from tspdash.experiments.limits import Limits
 from tspdash.experiments.queue import Queue
+from tspdash.experiments.run import Run
 from tspdash.experiments.saver import Saver
 from tspdash.experiments.store import Store, StoreError
 
@@ -50,7 +53,7 @@ class Service:
                 return previous
             self.queue.stop(previous)
         self.queue.check_room(seat.owner)
-        job, history = Job(plan, owner=seat.owner, link=link), self.history(seat.owner)
+        job, history = self._job(plan, seat.owner, link), self.history(seat.owner)
         saver = Saver(job, self.store)
         try:
             job.record = None if fresh else self._carry_on(job, seat.page)
@@ -72,14 +75,16 @@ class Service:
         with suppress(StoreError):
             stored = self.store.finished_runs(plan)
             if len(stored) == len(set(plan.recipes)) * len(plan.seeds) and not (present and present.active):
-                job = Job(plan, owner=seat.owner, link=link)
+                job = self._job(plan, seat.owner, link)
                 job.record = self._carry_on(job, seat.page)
-                for key, run in stored.items():
-                    job.receive(key, run)
-                job.close()
-                job.settled.set()
-                return self.seat(seat, job)
+                return self.seat(seat, _ended(job, stored))
         return None
+
+    def shown(self, experiment: Experiment, link: Any = None) -> Job:
+        """A saved experiment as a job that has ended."""
+        job = self._job(experiment.plan, "", link)
+        job.origin = experiment.origin
+        return _ended(job, {experiment.plan.key(position): run for position, run in experiment.positioned()})
 
     def job_at(self, seat: Seat) -> Job | None:
         return self._seats.get(seat)
@@ -123,6 +128,9 @@ class Service:
             with suppress(StoreError):  # a job or the History page will report it
                 expire(self.store)
 
+    def _job(self, plan: Plan, owner: str, link: Any) -> Job:
+        return Job(plan, owner=owner, link=link, audience=Audience.of(plan, self.limits.tick_seconds))
+
     def _carry_on(self, job: Job, page: str) -> str | None:
         """If the visitor has run this plan before, give the job those runs, and return that experiment's id."""
         history = self.history(job.owner)
@@ -135,12 +143,9 @@ class Service:
         return entry.id
 
 
-def shown(experiment: Experiment, link: Any = None) -> Job:
-    """A saved experiment as a job that has ended."""
-    job = Job(experiment.plan, link=link)
-    job.origin = experiment.origin
-    for position, run in experiment.positioned():
-        job.receive(experiment.plan.key(position), run)
+def _ended(job: Job, runs: Mapping[Key, Run]) -> Job:
+    for key, run in runs.items():
+        job.receive(key, run)
     job.close()
     job.settled.set()
     return job

@@ -24,6 +24,7 @@ PATIENCE_SECONDS = 30
 class Background:
     def __init__(self, queue: Queue) -> None:
         self.queue = queue
+        self.chore = ""  # the name of the one under way
         self._busy = threading.Lock()  # one chore at a time
         self._replaying = threading.Lock()
         self._warm: OrderedDict[Any, None] = OrderedDict()
@@ -31,13 +32,13 @@ class Background:
 
     def warm_up(self, instance: Instance, solvers: Sequence[Solver]) -> None:
         key = (instance.digest, *solvers)
-        if key not in self._warm and self._when_idle(lambda: loop.warm_up(instance, solvers)):
+        if key not in self._warm and self._when_idle("warm-up", lambda: loop.warm_up(instance, solvers)):
             _remember(self._warm, key, None)
 
     def bound_for(self, instance: Instance, tour: Any = None) -> "Bound | None":
         """The best bound so far. Asking is what keeps the work going, so a bound that nobody awaits costs nothing."""
         if self.bound_pending(instance):
-            self._when_idle(lambda: self._find_bound(instance, tour))
+            self._when_idle("bound", lambda: self._find_bound(instance, tour))
         return self._bounds.get(instance.digest, (None, False))[0]
 
     def bound_pending(self, instance: Instance) -> bool:
@@ -73,7 +74,7 @@ class Background:
         finally:
             _remember(self._bounds, instance.digest, (found, not gave_way or bool(found and found.proven)))
 
-    def _when_idle(self, chore: Callable[[], None]) -> bool:
+    def _when_idle(self, name: str, chore: Callable[[], None]) -> bool:
         """Start a chore if a core is free and no run wants it."""
         if not self._busy.acquire(blocking=False):
             return False
@@ -89,9 +90,11 @@ class Background:
             except Exception:
                 logging.getLogger(__name__).exception("Background work failed")
             finally:
+                self.chore = ""
                 self.queue.give_back()
                 self._busy.release()
 
+        self.chore = name
         threading.Thread(target=work, name="tspdash-chore", daemon=True).start()
         return True
 

@@ -6,7 +6,6 @@ import streamlit as st
 
 from tspdash.errors import InputError
 from tspdash.experiments.limits import limits
-from tspdash.experiments.service import shown
 from tspdash.ui import session
 from tspdash.ui.address import Link, Query, link_of, own_parts, query_of
 from tspdash.ui.shell import page_named
@@ -85,6 +84,6 @@ def _from_share(page: str, query: Query) -> Link:
         raise InputError(f"This share link belongs on the {'Study' if link.vary else 'Compare'} page.")
     limits().check_plan(saved.experiment.plan)
     if saved.experiment.complete:
-        session.show(page, shown(saved.experiment, link))
+        session.show(page, session.service().shown(saved.experiment, link))
     st.session_state[f"{page}-received"] = Received(token, link)
     return link

@@ -124,6 +124,10 @@ def warm_up(instance: Instance, solvers: Sequence[Solver]) -> None:
     _server()[1].warm_up(instance, solvers)
 
 
+def warming() -> bool:
+    return _server()[1].chore == "warm-up"
+
+
 def bound_for(instance: Instance, tour: Any = None) -> "Bound | None":
     """The best lower bound so far. Keep asking while `bound_pending`."""
     return _server()[1].bound_for(instance, tour)
