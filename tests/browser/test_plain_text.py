@@ -44,7 +44,7 @@ def assert_no_formula(text):
 def hover_over_a_city(page):
     """Plotly draws the label of the city with the first name."""
     page.wait_for_function(
-        """() => [...document.querySelectorAll(".js-plotly-plot")].some((plot) => plot.data?.some((trace, curveNumber) => {
+        """() => [...document.querySelectorAll(".chart")].some((plot) => plot.data?.some((trace, curveNumber) => {
             const pointNumber = trace.hovertext?.findIndex?.((text) => text.includes("x.invalid"));
             if (pointNumber >= 0 && plot._fullLayout) Plotly.Fx.hover(plot, [{curveNumber, pointNumber}]);
             return plot.querySelector(".hoverlayer")?.textContent.includes("<img src=");
@@ -74,7 +74,7 @@ def test_hostile_names_stay_text(serve, page, new_page):
     assert_plain(page, "names and coordinates")
     page.keyboard.press("Escape")
     button(page, "Download route").first.click()
-    assert_no_formula(downloaded(page, page.get_by_role("button", name="CSV").first))
+    assert_no_formula(downloaded(page, page.get_by_role("dialog").get_by_role("button", name="CSV")))
     page.keyboard.press("Escape")
     page.get_by_role("tab", name="Export").click()
     page.get_by_role("combobox", name="Table").click()

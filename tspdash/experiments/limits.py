@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tspdash.experiments.experiment import Plan
 
 MB = 10**6
-RUN_LOCALLY = "To work without this limit, get tspdash's source and start it on your own computer with `make run`."
+RUN_LOCALLY = 'For more, get tspdash\'s source and type "make run" to start it on your own computer.'
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,12 @@ class Limits:
 
     def refusal(self, reason: str) -> str:
         return f"{reason} {RUN_LOCALLY}" if self.hosted else reason
+
+    @property
+    def upload_note(self) -> str:
+        """To stand beside an uploader, which turns a larger file away before we can say why. Empty unless hosted."""
+        limit = f"This host takes up to {self.file_bytes / MB:g} MB and {self.cities:,} cities."
+        return self.refusal(limit) if self.hosted else ""
 
     def check_cities(self, n: int) -> None:
         self._check(n, self.cities, "cities")

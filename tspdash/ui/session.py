@@ -37,8 +37,8 @@ _starting = threading.Lock()
 def _started(folder: Path, caps: Limits) -> tuple[Service, Background]:
     if caps.hosted:
         config.set_option("client.showErrorDetails", "none")
-        # One more than the cap, so that a file just over it gets our message.
-        config.set_option("server.maxUploadSize", int(caps.file_bytes / MB) + 1)
+        # The upload route knows no other limit.
+        config.set_option("server.maxUploadSize", int(caps.file_bytes / MB))
     shared.capacity = caps.cache_bytes or shared.capacity
     service = Service(Store(limits=caps), caps)
     return service, Background(service.queue)

@@ -170,6 +170,8 @@ def open_file() -> None:
     # A new key empties the uploader, so that a file is taken once and then leaves the server's memory.
     count = st.session_state.setdefault("history-files", 0)
     file = st.file_uploader("Open an exported experiment", key=f"history-file-{count}")
+    if note := limits().upload_note:
+        text.caption(note)
     if file is None:
         return
     with text.input_errors():
