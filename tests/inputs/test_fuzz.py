@@ -13,37 +13,8 @@ from tspdash.inputs import ReadOptions, read
 from tspdash.inputs.options import LAYOUTS
 
 SAMPLES = [file.read_bytes() for file in sorted((Path(__file__).parent / "files").glob("*_*"))]
-CELLS = [
-    "",
-    "1, 2",
-    "POINT (1 2)",
-    *[
-        "0",
-        "1",
-        "2",
-        "3",
-        "-1",
-        "1.5",
-        "1,234",
-        "1e400",
-        "inf",
-        "x",
-        "y",
-        "lat",
-        "lon",
-        "from",
-        "to",
-        "A",
-        "B",
-        "#",
-        '"',
-        "-",
-        "²",
-        "1°N",
-        "Total",
-        "EOF",
-    ],
-]
+CELLS = ["", "0", "1", "2", "3", "-1", "1.5", "1,234", "1e400", "inf", "x", "y", "lat", "lon", "from", "to", "A", "B"]
+CELLS += ["#", '"', "-", "²", "1°N", "1, 2", "POINT (1 2)", "Total", "EOF"]
 OPTIONS = st.just(ReadOptions()) | st.builds(
     ReadOptions,
     layout=st.sampled_from([None, *LAYOUTS]),

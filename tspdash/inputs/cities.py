@@ -20,7 +20,7 @@ from tspdash.instance import MAX_CITIES, Instance, check_city_count
 from tspdash.metrics import METRICS
 
 SPARE_ROWS = 1000  # room for comments and footers within the limit on cities
-_UNIT = re.compile(r"[(\[]?(°[NSEW]?|deg\w*|grad|dd|[kcm]?m|in|ft|px)[)\]]?", re.I)
+_UNIT = re.compile(r"[(\[]?(°[NSEW]?|deg\w*|grad|dd|[kcm]?m|in|ft|px|-)[)\]]?", re.I)
 
 
 def with_row_names(outline: Outline) -> Outline:
@@ -94,7 +94,8 @@ def _axes(
         cells[first], cells[second] = zip(*(pair(cell) or (cell, "") for cell in cells[first]), strict=True)
     sample = [cell for column in cells.values() for cell in column[:: len(rows) // 500 + 1]]
     notation = Notation.of(sample, separator, options.decimal)
-    axes, faults = {}, {}
+    axes: dict[str, np.ndarray] = {}
+    faults: Faults = {}
     for role, column in used.items():
 
         def place(index: int, column: int = column) -> str:

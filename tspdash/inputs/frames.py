@@ -10,7 +10,7 @@ import pandas as pd
 from tspdash.errors import InputError
 from tspdash.inputs.numbers import Cell
 from tspdash.inputs.options import ReadOptions
-from tspdash.inputs.table import Row, Table
+from tspdash.inputs.table import MAX_COLUMNS, Row, Table
 from tspdash.inputs.workbook import plain_cell
 from tspdash.instance import check_city_count, check_matrix_size
 
@@ -25,6 +25,8 @@ def frame_table(source: Any, options: ReadOptions) -> tuple[Table, ReadOptions]:
             f"this {type(source).__name__} is none of them."
         ) from None
     check_matrix_size(min(frame.shape))
+    if frame.shape[1] > MAX_COLUMNS:
+        raise InputError(f"The array has {frame.shape[1]:,} columns; it needs a row for each city.")
     labelled = not isinstance(frame.columns, pd.RangeIndex)
     numeric = all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
     if not labelled and numeric:
@@ -32,18 +34,22 @@ def frame_table(source: Any, options: ReadOptions) -> tuple[Table, ReadOptions]:
     index = frame.index
     indexed = any(index.names) or index.dtype.kind not in "iu" or (labelled and set(index) == set(frame.columns))
 
+    # Columns of different types are kept apart, so that long ids don't turn into floats.
+    grid, missing = (
+        frame.to_numpy(None if numeric and frame.dtypes.nunique() == 1 else object),
+        frame.isna().to_numpy(bool),
+    )
+
     def rows() -> Iterator[Row]:
         if labelled:
-            yield Row(0, [str(index.name or "")] * indexed + list(map(str, frame.columns)))
-        step = max(1, 20_000 // max(1, frame.shape[1]))
-        for top in range(0, len(frame), step):
-            part = frame.iloc[top : top + step]
-            grid = part.to_numpy(object, copy=True)
-            grid[part.isna().to_numpy(bool)] = ""
-            for number, (label, cells) in enumerate(zip(part.index, grid.tolist(), strict=True), top + 1):
-                if not {float, int, str}.issuperset(map(type, cells)):
-                    cells = list(map(_cell, cells))
-                yield Row(number, [_cell(label), *cells] if indexed else cells or [""])
+            yield Row(0, [*[str(index.name or "")] * indexed, *map(str, frame.columns)])
+        for number, (label, row, gaps) in enumerate(zip(index, grid, missing, strict=True), 1):
+            cells = row.tolist()
+            if grid.dtype.kind not in "fiu":
+                cells = list(map(_cell, cells))
+            for column in gaps.nonzero()[0]:
+                cells[column] = ""
+            yield Row(number, [_cell(label), *cells] if indexed else cells or [""])
 
     if options.header is None and (labelled or numeric):
         options = replace(options, header=labelled)

@@ -72,6 +72,8 @@ _TOTALS = _vocabulary(
 @lru_cache(maxsize=1024)
 def _ranks(header: str) -> dict[str, tuple[int, int]]:
     """For each role that the header may have: where among its words, and which word of the vocabulary."""
+    if not any(map(str.isalpha, header)):
+        return {}
     words, ranks = _words(header), {}
     for role, vocabulary in _ROLES.items():
         for rank, known in enumerate(vocabulary):
@@ -86,7 +88,11 @@ def _ranks(header: str) -> dict[str, tuple[int, int]]:
 
 def columns_for(role: str, headers: list[Cell]) -> list[int]:
     """The columns whose headers suggest the role, the likeliest first."""
-    found = {column: _ranks(text_of(header)[:80]).get(role) for column, header in enumerate(headers[:300])}
+    found = {
+        column: _ranks(text_of(header)[:80]).get(role)
+        for column, header in enumerate(headers[:300])
+        if isinstance(header, str)
+    }
     ranked = [(rank[1], not is_bare(headers[column]), column) for column, rank in found.items() if rank]
     return [column for *_, column in sorted(ranked)]
 

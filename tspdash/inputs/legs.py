@@ -1,5 +1,6 @@
 """A list with a row for each leg: from, to, distance."""
 
+import unicodedata
 from collections import defaultdict
 from itertools import count, islice
 
@@ -44,6 +45,7 @@ def read_legs(
     table: Table, outline: Outline, roles: Roles, name: str, options: ReadOptions, notes: list[str]
 ) -> Instance:
     names, (rows, starts, ends, lengths) = _legs(table, outline, roles, options, notes)
+    names, starts, ends = _one_spelling(names, starts, ends, notes)
     check_city_count(len(names))
     matrix = np.full((len(names), len(names)), np.nan)
     matrix[starts, ends] = lengths
@@ -102,6 +104,19 @@ def _legs(
     reject_or_note(faults, options, notes)
     *whole, lengths = np.concatenate([np.empty((0, 4)), *batches]).T
     return list(cities), [*(column.astype(np.int32) for column in whole), lengths]
+
+
+def _one_spelling(
+    names: list[str], starts: np.ndarray, ends: np.ndarray, notes: list[str]
+) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """`Elm`, `ELM` and `Elm.` are one city, unless the list has a leg between two such names."""
+    keys = [" ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split()) for name in names]
+    numbers: dict[str, int] = {}
+    merged = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
+    if len(numbers) == len(names) or ((merged[starts] == merged[ends]) & (starts != ends)).any():
+        return names, starts, ends
+    notes.append("Names that differ only in case, spacing or a full stop were taken for one city.")
+    return [names[first] for first in np.unique(merged, return_index=True)[1]], merged[starts], merged[ends]
 
 
 def _two_way(matrix: np.ndarray, options: ReadOptions) -> bool:

@@ -1,40 +1,19 @@
 """Distance matrices: full or triangular, with or without labels on either side."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain
-
 import numpy as np
 
 from tspdash.errors import InputError
-from tspdash.inputs.distances import UNREADABLE, distances, matrix_instance
-from tspdash.inputs.headers import is_total
-from tspdash.inputs.numbers import Notation, is_number, text_of
+from tspdash.inputs.block import Block, counts_up, is_word, read_block
+from tspdash.inputs.distances import UNREADABLE, matrix_instance
+from tspdash.inputs.numbers import is_number
 from tspdash.inputs.options import Question, ReadOptions
-from tspdash.inputs.outline import BLANK, NO_LEG
-from tspdash.inputs.rows import is_aside
-from tspdash.inputs.table import Row, Table
+from tspdash.inputs.table import Table
 from tspdash.inputs.triangles import has_plain_diagonal, mirrored, squared
-from tspdash.instance import MAX_MATRIX, Instance, check_city_count, check_matrix_size
-
-
-@dataclass
-class _Block:
-    """The matrix with its labels, as numbers. Only the first row and column can be labels, so they are kept as text."""
-
-    values: np.ndarray
-    across: list[str]
-    down: list[str]
-    rows: list[int]  # their numbers in the file
-    widths: list[int]
-    margin: int  # empty columns to the left
-
-    def place(self, row: int, column: int) -> str:
-        return f"Row {self.rows[min(row, len(self.rows) - 1)]}, column {self.margin + column + 1}"
+from tspdash.instance import Instance, check_matrix_size
 
 
 def read_matrix(table: Table, name: str, options: ReadOptions, notes: list[str]) -> Instance:
-    block = _block(table, options)
+    block = read_block(table, options.decimal)
     top, left, matrix = _square(block, options)
     check_matrix_size(len(matrix))
     names = _names(block, top, left, matrix, notes)
@@ -45,178 +24,76 @@ def read_matrix(table: Table, name: str, options: ReadOptions, notes: list[str])
     return matrix_instance(matrix, names, name, options, notes, lambda a, b: block.place(a + top, b + left))
 
 
-def _is_word(text: str) -> bool:
-    return not (is_number(text) or text.lower() in BLANK or text.lower() in NO_LEG)
-
-
-def _first_row(head: list[Row]) -> int:
-    """Past the titles and a count, to the header or the first row of distances."""
-    rows = [row.filled for row in head[:30]]
-    first = next((index for index, row in enumerate(rows) if any(map(is_number, row[1:]))), None)
-    if first is None:
-        return 0
-    # A title may hold a number too, but among words.
-    while rows[first + 2 :] and len(rows[first]) < 0.7 * len(rows[first + 1]) and sum(map(_is_word, rows[first])) > 1:
-        first += 1
-    while first and _starts_triangle(rows[first - 1], rows[first]):
-        first -= 1
-    above, widest = rows[first - 1], max(map(len, rows[first:]))
-    starts = [row[0] for row in rows[first + 1 :]]
-    is_header = len(starts) > 2 and rows[first][-widest + 1 :][: len(starts)] == starts and _counts_up(starts)
-    return first - bool(
-        first and len(above) >= max(2, widest - 1) and not any(map(is_number, above[1:])) and not is_header
-    )
-
-
-def _starts_triangle(row: list[str], below: list[str]) -> bool:
-    """A lower triangle may start with a lone distance, with a lone label, or with rows of dashes."""
-    if len(row) == 1 and len(below) == 2:
-        if is_number(below[0]):
-            return not _is_word(row[0])
-        return _is_word(row[0]) and bool(below[1].strip("0.,"))
-    return len(row) == len(below) > 2 and len(set(row[1:])) == 1 and row[1] in NO_LEG
-
-
-def _block(table: Table, options: ReadOptions) -> _Block:
-    head = [row for row in table.head if not row.remark and row.filled]
-    if not head:
-        check_city_count(0)
-    head = head[_first_row(head) :]
-    starts = [next(filter(None, map(text_of, row.cells))) for row in head[1:]]
-    check_matrix_size(
-        len(head[0].filled) - (_counts_up(starts) or not all(map(is_number, starts))) - is_total(head[0].cells[-1])
-    )
-    margin = min(next(column for column, cell in enumerate(row.cells) if text_of(cell)) for row in head)
-    sample = chain.from_iterable(row.cells[margin + 1 : margin + 40] for row in head)
-    notation = Notation.of(sample, table.separator, options.decimal)
-    lines, down, rows, widths = [], [], [], []
-    for row in _rows(table, head[0].number):
-        cells = row.cells[margin:] or [""]
-        if len(rows) > MAX_MATRIX + 1 or any(map(text_of, cells[MAX_MATRIX + 2 :])):
-            raise InputError(f"The matrix is over the limit of {MAX_MATRIX:,} x {MAX_MATRIX:,}.")
-
-        def place(column: int, row: Row = row) -> str:
-            return f"Row {row.number}, column {margin + column + 2}"
-
-        # A label must neither slow the row down nor be questioned as a number.
-        line = np.append(
-            distances(cells[:1], Notation() if _is_word(text_of(cells[0])) else notation, lambda _: place(-1)),
-            distances(cells[1 : MAX_MATRIX + 2], notation, place),
-        )
-        if rows and (bad := np.flatnonzero(line[1:] == UNREADABLE)).size:
-            raise InputError(f"{place(bad[0])}: {text_of(cells[bad[0] + 1])[:40]!r} is not a distance.")
-        lines.append(line)
-        down.append(text_of(cells[0]))
-        rows.append(row.number)
-        widths.append(len(cells))
-    across = [text_of(cell) for cell in head[0].cells[margin:]]
-    while not across[-1]:
-        across.pop()
-    if len(down) > 2 and is_total(down[-1]) and (down[-1] not in across or lines[-1][len(across) - 1 :][:1].any()):
-        del lines[-1], down[-1], rows[-1], widths[-1]
-    width = max(len(across), *(np.flatnonzero(~np.isnan(line)).max(initial=0) + 1 for line in lines))
-    if len(across) > 2 and is_total(across[-1]) and across[-1] not in down:
-        across.pop()
-        width -= 1
-    values = np.full((len(lines), width), np.nan)
-    for target, line in zip(values, lines, strict=True):
-        target[: len(line)] = line[:width]
-    return _Block(values, across, down, rows, widths, margin)
-
-
-def _rows(table: Table, first: int) -> Iterator[Row]:
-    """The rows from the first one on, without comments and footers."""
-    last = first
-    for row in table.below(first - 1):
-        short = (
-            row.number > first
-            and len(row.cells[:99]) - row.cells[:99].count("") < 20
-            and not any(map(is_number, row.cells[1:]))
-        )
-        footer = (
-            short and not is_number(row.cells[0]) and is_aside(row, None, last=True, after_gap=row.number > last + 1)
-        )
-        if not (row.remark or footer):
-            last = row.number
-            yield row
-
-
-def _counts_up(labels: list[str]) -> bool:
-    numbers = [int(label) for label in labels if label.isdecimal() and len(label) < 20]
-    return 1 < len(numbers) == len(labels) and sorted(numbers) == list(range(min(numbers), min(numbers) + len(numbers)))
-
-
-def _readings(block: _Block, options: ReadOptions) -> list[tuple[int, int]]:
+def _readings(block: Block, options: ReadOptions) -> list[tuple[int, int]]:
     """Whether the first row and the first column are labels: the possible answers, the likeliest first."""
     across, down, values = block.across, block.down, block.values
     same_labels = len(set(across[1:])) == len(across) - 1 > 1 and set(across[1:]) == set(down[1:])
     # One word among numbers is a damaged distance, unless both sides have it.
     worded_top, worded_left = (
-        sum(map(_is_word, labels)) > (0 if same_labels else 0.7 * sum(map(is_number, labels)))
+        sum(map(is_word, labels)) > (0 if same_labels else 0.7 * sum(map(is_number, labels)))
         for labels in (across[1:], down[1:])
     )
     # Evenly spaced points on a line have 0, 1, 2, … along their edges too.
     corner = values[:3, :3]
     on_a_line = corner.shape == (3, 3) and (np.isnan(corner) | (corner == [[0, 1, 2], [1, 0, 1], [2, 1, 0]])).all()
     corner_differs = min(values.shape) > 1 and not np.array_equal(values[0, 0], values[1, 1], equal_nan=True)
-    numbered_top, numbered_left = (
-        _counts_up(labels) and len(labels) > 2 and not on_a_line for labels in (across, down)
-    )
-    numbered = _counts_up(across[1:]) and _counts_up(down[1:]) and not on_a_line
+    numbered_top, numbered_left = (counts_up(labels) and len(labels) > 2 and not on_a_line for labels in (across, down))
+    numbered = counts_up(across[1:]) and counts_up(down[1:]) and not on_a_line
     readings = [(1, 1)] * (numbered or (same_labels and corner_differs))
     readings += [(1, 0)] * (worded_top or numbered_top or bool(options.header))
     readings += [(0, 1)] * (worded_left or numbered_left)
     readings += [(0, 0)]
-    readings += [(1, 1)] * (worded_top or bool(options.header) or set(across) == set(down[1:]) or _is_word(across[0]))
+    readings += [(1, 1)] * (worded_top or bool(options.header) or set(across) == set(down[1:]) or is_word(across[0]))
     if options.header is not None:
         readings = [(top, left) for top, left in readings if top == options.header]
     return [(top, left) for top, left in readings if top >= worded_top and left >= worded_left]
 
 
-def _square(block: _Block, options: ReadOptions) -> tuple[int, int, np.ndarray]:
+def _square(block: Block, options: ReadOptions) -> tuple[int, int, np.ndarray]:
     """How many rows and columns of labels there are, and the square of distances."""
-    readings, doubtful = _readings(block, options), None
+    readings, squares = _readings(block, options), []
     if not readings:
-        raise Question(f"Row {block.rows[0]} holds labels, so the matrix has a header. Change the header option.")
+        raise Question(f"Row {block.rows[0]} doesn't fit the header option. Change the option.")
     for top, left in readings:
         values = block.values[top:, left:]
-        if not values.size or (values == UNREADABLE).any():
-            continue
-        matrix = squared(values)
-        if matrix is None:
-            continue
-        if has_plain_diagonal(matrix) or options.layout or _is_word(block.down[-1]):
-            doubtful = (top, left, matrix)
+        if values.size and not (values == UNREADABLE).any() and (matrix := squared(values)) is not None:
+            squares.append((top, left, matrix))
             if has_plain_diagonal(matrix):
+                squares = squares[-1:]
                 break
-        doubtful = doubtful or (top, left, matrix)
-    top, left = doubtful[:2] if doubtful else readings[0]
-    widths = block.widths[top:]
-    usual = max(set(widths), key=widths.count, default=0)
-    for row, width in enumerate(widths, top):
-        if (
-            width != usual
-            and widths.count(usual) > len(widths) / 2 > 1
-            and ((width < usual and width < block.values.shape[1]) or not doubtful)
-        ):
-            raise InputError(f"Row {block.rows[row]} has {width} cells, but the other rows of the matrix have {usual}.")
-    if not doubtful:
-        for row, column in np.add(np.argwhere(block.values[top:, left:] == UNREADABLE)[:1], (top, left)):
+    top, left = squares[0][:2] if squares else readings[0]
+    block.check_widths(top)
+    if not squares:
+        values = block.values[top:, left:]
+        for row, column in np.add(np.argwhere(values == UNREADABLE)[:1], (top, left)):
             word = block.down[row] if row else block.across[column]
             raise InputError(f"{block.place(row, column)}: {word[:40]!r} is not a distance.")
-        height, width = block.values[top:, left:].shape
+        height, width = values.shape
         raise InputError(f"A distance matrix must be square or a triangle; this has {height} rows and {width} columns.")
-    matrix = doubtful[2]
+    matrix = squares[0][2]
     if not (has_plain_diagonal(matrix) or options.layout or (top and left) or np.array_equal(matrix, matrix.T)):
         raise Question(
             "The numbers form a square, but its diagonal is not that of a distance matrix. Set the layout option "
             "(--layout matrix), or name the coordinates with the columns option (--columns x=COLUMN,y=COLUMN).",
             {"It is a matrix; ignore the diagonal": {"layout": "matrix"}, "Each row is a city": {"layout": "cities"}},
         )
-    return doubtful
+    if top and left and options.header is None and _may_be_distances(block):
+        raise Question(
+            f"Row {block.rows[0]} could hold labels or distances. Set the header option (--header or --no-header).",
+            {"It holds labels": {"header": True}, "It holds distances": {"header": False}},
+        )
+    return squares[0]
 
 
-def _names(block: _Block, top: int, left: int, matrix: np.ndarray, notes: list[str]) -> list[str] | None:
+def _may_be_distances(block: Block) -> bool:
+    """A symmetric matrix has the same numbers along both edges, as one with labels has. Labels are usually sorted."""
+    across, edge = block.across, block.values[0, 1:]
+    if not all(map(is_number, across[1:])) or across[1:] != block.down[1:] or counts_up(across[1:]):
+        return False
+    return not (np.diff(edge) > 0).all() and not (is_word(across[0]) and not across[0].startswith("#"))
+
+
+def _names(block: Block, top: int, left: int, matrix: np.ndarray, notes: list[str]) -> list[str] | None:
     """The cities' names. If the columns list them in another order than the rows, puts the columns in the rows'."""
     n = len(matrix)
     down = block.down[top:] if left else []

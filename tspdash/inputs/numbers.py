@@ -28,11 +28,12 @@ _SIDE = re.compile("|".join(re.escape(side).replace(r"\.", r"\.? ?") for side in
 _ANGLE = re.compile(
     rf"(?P<before>[NSEWO])? ?(?P<sign>[-+])?(?P<degrees>{_DECIMAL})"
     rf"(?: ?(?:°|deg|d|:| ) ?(?:(?P<minutes>{_DECIMAL})"
-    rf"(?: ?['m: ] ?(?:(?P<seconds>{_DECIMAL}) ?(?:\"|''|(?-i:s))?)?)?)?)?"
+    rf"(?: ?['′m: ] ?(?:(?P<seconds>{_DECIMAL}) ?(?:[\"″]|''|(?-i:s))?)?)?)?)?"
     r" ?(?P<after>[NSEWO])?",
     re.I,
 )
 _WKT = re.compile(r"(?:SRID=\d+;)?POINT ?Z?M? ?\( ?(\S+) ([^\s)]+)[^)]*\)", re.I)
+_PLAIN_PAIR = re.compile(r"(-?\d+\.\d+), ?(-?\d+\.\d+)")
 _PAIRS = [
     re.compile(pattern, re.I)
     for pattern in (
@@ -49,7 +50,7 @@ _PAIRS = [
 
 def text_of(cell: Cell) -> str:
     """A cell as a spreadsheet would show it."""
-    return cell.strip() if isinstance(cell, str) else repr(cell).removesuffix(".0")
+    return cell.strip().rstrip("\0") if isinstance(cell, str) else repr(cell).removesuffix(".0")
 
 
 def _tidy(cell: str) -> str:
@@ -137,23 +138,23 @@ class Angle(NamedTuple):
 
 def angle(cell: Cell) -> Angle:
     """Decimal degrees, or degrees, minutes and seconds, with a sign or a hemisphere."""
-    text = _tidy(str(cell)[:100])
-    if is_number(text):
-        return Angle(Notation().number(text))
-    found = _ANGLE.fullmatch(text) or _ANGLE.fullmatch(_SIDE.sub(_side_letter, text))
-    if not found or (found["before"] and found["after"]):
+    found = _ANGLE.fullmatch(text := str(cell)[:100])
+    if not found:
+        text = _tidy(text)
+        if is_number(text):
+            return Angle(Notation().number(text))
+        found = _ANGLE.fullmatch(text) or _ANGLE.fullmatch(_SIDE.sub(_side_letter, text))
+    if not found:
         return Angle(math.nan)
-    side = (found["before"] or found["after"] or "").upper()
-    parts = [float(part.replace(",", ".")) for part in found.group("degrees", "minutes", "seconds") if part]
-    negative = found["sign"] == "-"
-    if (
-        any(part > 60 for part in parts[1:])
-        or any(part % 1 for part in parts[:-1])
-        or (negative and side in ("N", "E"))
-    ):
+    before, sign, whole, minutes, seconds, after = found.groups("")
+    side, degrees = (before + after).upper(), float(whole.replace(",", "."))
+    if minutes:
+        minute, second = float(minutes.replace(",", ".")), float(seconds.replace(",", ".") or 0)
+        sound = minute < 60 and second <= 60 and not degrees % 1 and not (seconds and minute % 1)
+        degrees = degrees + minute / 60 + second / 3600 if sound else math.nan
+    if len(side) > 1 or (sign == "-" and side in ("N", "E")):
         return Angle(math.nan)
-    degrees = sum(part / 60**place for place, part in enumerate(parts))
-    return Angle(-degrees if negative or side in ("S", "W") else degrees, side)
+    return Angle(-degrees if sign == "-" or side in ("S", "W") else degrees, side)
 
 
 def _side_letter(found: re.Match[str]) -> str:
@@ -176,6 +177,8 @@ def is_wkt(cell: Cell) -> bool:
 
 def pair(cell: Cell) -> tuple[str, str] | None:
     """The two coordinates in a cell such as `48.1, 11.5` or `POINT (11.5 48.1)`, in the order written."""
+    if found := _PLAIN_PAIR.fullmatch(str(cell)):
+        return found[1], found[2]
     text = _tidy(str(cell)[:200])
     if found := _WKT.fullmatch(text):
         return found[1], found[2]

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 
 from tspdash.inputs.headers import columns_for, names_coordinates, pair_roles
 from tspdash.inputs.numbers import Cell, coordinates_in, is_number, text_of
@@ -91,7 +91,8 @@ def find_outline(table: Table, options: ReadOptions) -> Outline:
 
 
 def _is_data(row: Row) -> bool:
-    return not row.remark and sum(map(coordinates_in, row.cells[:300])) >= 2
+    counts = filter(None, map(coordinates_in, row.cells[:300]))
+    return not row.remark and sum(islice(counts, 2)) >= 2
 
 
 def _is_leg(row: Row) -> bool:
@@ -163,7 +164,7 @@ def find_layout(table: Table, options: ReadOptions) -> str:
     rows = [row for row in table.head if not row.remark]
     if _has_matching_labels(rows):
         return "matrix"
-    if any(names_coordinates(row.cells) and not _is_data(row) for row in rows[:40]):
+    if any(not _is_data(row) and names_coordinates(row.cells) for row in rows[:40]):
         outline = find_outline(table, options)
         if _lists_legs(outline) and not _has_one_pair(outline):
             return "legs"
@@ -181,11 +182,12 @@ def _has_one_pair(outline: Outline) -> bool:
 
 def _has_matching_labels(rows: list[Row]) -> bool:
     """Whether the rows below some row start with that row's own words."""
+    firsts = [row.start.casefold() for row in rows]
     for index, header in enumerate(rows[:20]):
-        labels, body = {text.casefold() for text in header.filled}, [row for row in rows[index + 1 :] if row.filled]
+        labels, body = {text.casefold() for text in header.filled}, list(filter(None, firsts[index + 1 :]))
         if len(labels) < 2 or not 2 <= len(body) <= len(labels) + 5:
             continue
-        starts = {next(filter(None, map(text_of, row.cells))).casefold() for row in body}
+        starts = set(body)
         shared, cornered = starts & labels, not text_of(header.cells[0])
         if any(map(is_number, header.filled[:HEAD_ROWS])) or names_coordinates(header.cells):
             matches = shared == starts and len(labels - shared) <= 1 - cornered and len(shared) > 2
@@ -218,7 +220,7 @@ def _diagonal_length(rows: list[Row]) -> int:
     width = max((len(row.cells) for row in rows), default=0)
     if len(rows) > width + 12:
         return 0
-    rows = [row for row in rows if any(map(is_number, row.cells)) or set(row.filled[1:]) & NO_LEG]
+    rows = [row for row in rows if any(map(is_number, row.cells)) or NO_LEG.intersection(row.cells[1:9])]
     for top, left in product(range(3), range(min(width - 2, 8))):
         marks = [_mark(row.cells[place]) for place, row in enumerate(rows[top:], left) if place < len(row.cells)]
         # A small table must be square, since a few zeros may line up by chance.

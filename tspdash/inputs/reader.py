@@ -1,5 +1,6 @@
 """The one reader. It tells the kind of file from its content, and records what it understood."""
 
+import gc
 import io
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,6 +23,7 @@ from tspdash.inputs.tsplib import is_tsplib, read_tsplib
 from tspdash.inputs.workbook import Workbook
 from tspdash.instance import Instance, check_matrix_size
 
+ENCODING_SAMPLE = 32 * 10**6  # bytes; the one accented name may be in the last row
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODING = "Set the encoding option (--encoding), such as utf-8, cp1252, cp1251 or gb18030."
 
@@ -51,6 +53,9 @@ class Reading:
 def examine(source: bytes | Table | Any, name: str, options: ReadOptions | None = None) -> Reading:
     """Read a file's content, a table, a DataFrame or an array, and keep any error in the reading."""
     reading, options = Reading(PureWindowsPath(name).stem or "cities"), options or ReadOptions()
+    # Rows hold no cycles, and scanning them again and again as they pile up would double the time.
+    collecting = gc.isenabled()
+    gc.disable()
     try:
         if isinstance(source, bytes):
             instance = _read_file(source, reading, options)
@@ -64,7 +69,10 @@ def examine(source: bytes | Table | Any, name: str, options: ReadOptions | None 
     except UnicodeError as error:
         reading.error = Question(f"The file is not {reading.encoding} text ({error}). {_ENCODING}")
     except InputError as error:
-        reading.error = error
+        reading.error = error.with_traceback(None)
+    finally:
+        if collecting:
+            gc.enable()
     return reading
 
 
@@ -93,7 +101,7 @@ def _check_last_row(data: bytes, table: Table) -> None:
 
 def _decoded(data: bytes, reading: Reading, options: ReadOptions) -> Callable[[], TextIO]:
     """A function that opens the text. It is decoded as it is read, so that a file past a limit costs little."""
-    encoding = options.encoding or chardet.detect(data, max_bytes=len(data) + 1, compat_names=False)["encoding"]
+    encoding = options.encoding or chardet.detect(data, max_bytes=ENCODING_SAMPLE, compat_names=False)["encoding"]
     if encoding is None:
         raise Question(f"The file is neither text nor a workbook. If it is text after all: {_ENCODING}")
     reading.encoding = encoding

@@ -1,5 +1,6 @@
 """Which columns of a table of cities hold the coordinates and the names."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 from tspdash.inputs.headers import columns_for, is_bare, is_placeholder, pair_roles
@@ -52,7 +53,7 @@ def _from_headers(outline: Outline, options: ReadOptions, notes: list[str]) -> R
         if len(columns) > 1:
             raise Question(
                 f"Both {outline.title(columns[0])} and {outline.title(columns[1])} could be {role}. {_HOW}",
-                dict(_answer(outline, *found[0], *both) for both in zip(*found[0].values(), strict=False)),
+                dict(_answer(outline, found[0], both) for both in zip(*found[0].values(), strict=False)),
             )
     roles = {role: columns[0] for role, columns in found[0].items()}
     unused = [columns[0] for choice in found[1:] for columns in choice.values()]
@@ -96,7 +97,7 @@ def _from_cells(outline: Outline, options: ReadOptions, notes: list[str]) -> Rol
         )
     if len(columns) != 2 or points:
         listed = ", ".join(map(outline.title, sorted(columns + points)[:8]))
-        answers = dict(_answer(outline, *PLANE, *both) for both in list(pairwise(columns))[:4])
+        answers = dict(_answer(outline, PLANE, both) for both in list(pairwise(columns))[:4])
         if len(columns) == 3:
             answers["They are from, to and distance"] = {"layout": "legs"}
         raise Question(f"Can't tell which two of these are the coordinates: {listed}. {_HOW}", answers)
@@ -105,16 +106,17 @@ def _from_cells(outline: Outline, options: ReadOptions, notes: list[str]) -> Rol
         ways = (PLANE, GLOBE, GLOBE[::-1])
         raise Question(
             f"No coordinates were found under known headers: are {first} and {second} x and y, or degrees? {_HOW}",
-            dict(_answer(outline, *roles, *columns) for roles in ways),
+            dict(_answer(outline, roles, columns) for roles in ways),
         )
     axes = ("longitude", "latitude") if options.metric == "haversine" else PLANE
     notes.append(f"No header names the coordinates, so {first} was read as {axes[0]} and {second} as {axes[1]}.")
     return dict(zip(PLANE, columns, strict=True))
 
 
-def _answer(outline: Outline, role: str, other: str, column: int, another: int) -> tuple[str, dict[str, str]]:
-    label = f"{role} is {outline.title(column)}, {other} is {outline.title(another)}"
-    return label, {"columns": f"{role}={column + 1},{other}={another + 1}"}
+def _answer(outline: Outline, roles: Iterable[str], columns: Iterable[int]) -> tuple[str, dict[str, str]]:
+    chosen = list(zip(roles, columns, strict=True))
+    label = ", ".join(f"{role} is {outline.title(column)}" for role, column in chosen)
+    return label, {"columns": ",".join(f"{role}={column + 1}" for role, column in chosen)}
 
 
 def _by_side(cells: list[Cell]) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from tspdash.errors import InputError
 from tspdash.inputs.headers import names_coordinates, pair_roles
@@ -20,9 +20,9 @@ MAX_COLUMNS = MAX_MATRIX + 10  # with labels and margins
 MAX_LINE = 1_000_000
 SEPARATORS = ("\t", ";", "|", ",", " ", "，", ":")  # of two that split equally well, the earlier wins
 NO_SEPARATOR = "\x1f"
-_RULE = re.compile(r"[\s,;|:+]*+[-=]{3}[-=\s,;|:+]*")
+_RULE = re.compile(r"[\s,;|:+]*+[-=]{3}[-=\s,;|:+]*|```\w*\s*")
 _UNSPLIT = re.compile(r"[-+\d.,]*\d[\s;|]+-?\d[-+\d.,\s;|]*")
-_COMMENT = re.compile(r"\s*(#|//|%|--\s)")
+_COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|//|%|--\s)")  # but not a spreadsheet's #N/A or #REF!
 
 
 class Row(NamedTuple):
@@ -32,6 +32,11 @@ class Row(NamedTuple):
     @property
     def filled(self) -> list[str]:
         return [text for text in map(text_of, self.cells) if text]
+
+    @property
+    def start(self) -> str:
+        """The first filled cell."""
+        return next(filter(None, map(text_of, self.cells)), "")
 
     @property
     def commented(self) -> bool:
@@ -133,7 +138,7 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
             line = line.rstrip().rstrip(separator)  # a spreadsheet may pad each row to its last column
         if (not line.strip(blank) and line.count('"') % 2 == 0) or _RULE.fullmatch(line):
             continue
-        cells: list
+        cells: list[Any]
         if '"' not in line:
             cells = line.split() if separator == " " else line.rstrip("\r\n").split(separator)
             _check_width(number, len(cells))

@@ -84,7 +84,7 @@ def read_tsplib(lines: Iterable[str], name: str, metric: str | None = None) -> I
         raise InputError("This is a TSPLIB tour (TYPE: TOUR), which has no cities. Give the .tsp file instead.")
     if kind not in ("TSP", "ATSP", "CVRP", "ACVRP"):
         raise InputError(f"TSPLIB files of TYPE {kind} are not supported; TSP, ATSP and CVRP are.")
-    notes = ()
+    notes: tuple[str, ...] = ()
     if kind.endswith("CVRP"):
         notes = ("This is a CVRP file: demands and capacity are ignored, and one tour visits the depot and all nodes.",)
     n = int(keys["DIMENSION"]) if "DIMENSION" in keys else None

@@ -30,9 +30,8 @@ def route_table(instance: Instance, tour: Any) -> dict[str, list[Any]]:
     titles = ["order", f"leg_to_next{unit}", f"running_total{unit}"]
     while {title.casefold() for title in own} & set(titles):
         titles = [f"new_{title}" for title in titles]
-    added = [list(range(1, instance.n + 1)), _lengths(legs), _lengths(legs.cumsum())]
-    first, *last = zip(titles, added, strict=True)
-    return dict([first, *own.items(), *last])
+    position, leg, total = titles
+    return {position: list(range(1, instance.n + 1)), **own, leg: _lengths(legs), total: _lengths(legs.cumsum())}
 
 
 def _own_columns(instance: Instance) -> dict[str, Any]:

@@ -96,10 +96,7 @@ def pick_cities(
             return None
         limits().check_cities(cities.n)
         choice.move_to(cities)
-        key = f"{key}-{choice.edition}"
-        with st.container() if show_shape else st.expander("Route shape and metric"):
-            _shape_widgets(choice, cities, key)
-            _metric_widget(choice, cities, key)
+        _route_settings(choice, cities, key, folded=not show_shape)
         # The same object while nothing changes, so that what is derived from it stays cached.
         settings = (cities, choice.metric, choice.shape)
         if choice.result is None or choice.result[0] != settings:
@@ -134,6 +131,17 @@ def _cities(choice: _Choice, key: str) -> Instance | None:
 def _sample_title(name: str) -> str:
     sample = samples()[name]
     return f"{name}: {sample.title}" if sample.optimum else sample.title
+
+
+def _route_settings(choice: _Choice, cities: Instance, key: str, folded: bool) -> None:
+    """Drawn only while they are in view, since the menus list every city."""
+    fold = (
+        st.expander("Route shape and metric", key=f"{key}-fold", type="compact", on_change="rerun") if folded else None
+    )
+    if fold is None or fold.open:
+        with fold or st.container():
+            _shape_widgets(choice, cities, f"{key}-{choice.edition}")
+            _metric_widget(choice, cities, f"{key}-{choice.edition}")
 
 
 def _shape_widgets(choice: _Choice, cities: Instance, key: str) -> None:

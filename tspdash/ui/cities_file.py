@@ -62,6 +62,8 @@ def upload_cities(own: OwnCities, key: str) -> Instance | None:
         own.open(file.name if file else "", file.getvalue() if file else None, ReadOptions())
 
     file = st.file_uploader("File of cities", key=key, on_change=take, label_visibility="collapsed")
+    if note := limits().upload_note:
+        text.caption(note)
     if own.given:
         text.caption(f"Using {own.given.name}: {summary(own.given)}.")
         return own.given
@@ -127,10 +129,10 @@ def _understood(own: OwnCities, key: str, editable: bool = True) -> Instance | N
                 text.caption(" · ".join(roles))
             if reading.instance.notes:
                 text.info(" ".join(reading.instance.notes))
-    with st.expander("Reading options"):
+    with st.expander("Reading options", type="compact"):
         option_widgets(reading, own.options, own.change, f"{key}-{own.edition}", from_file=editable)
     if editable and reading.table:
-        rows = st.expander("View and edit the rows", key=f"{key}-rows", on_change="rerun")
+        rows = st.expander("View and edit the rows", key=f"{key}-rows", type="compact", on_change="rerun")
         if rows.open:
             with rows, text.input_errors():
                 _editor(own, reading.table, f"{key}-editor-{own.edition}")

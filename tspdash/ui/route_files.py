@@ -12,7 +12,7 @@ from tspdash.outputs.routes import ROUTE_FORMATS, formats_for, route_file
 
 def route_downloads(instance: Instance, tour: Any, key: str) -> None:
     """A small menu with every format that suits the cities."""
-    with st.popover("Download route", icon=":material/download:", key=f"{key}-routes"):
+    with st.popover("Download route", icon=":material/download:", type="tertiary", key=f"{key}-routes"):
         download_buttons(instance, tour, key, width="stretch")
 
 
