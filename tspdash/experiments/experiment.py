@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -40,6 +41,7 @@ class Plan:
             if not values:
                 raise InputError(f"An experiment needs at least one {what}.")
         _check_size(len(self))
+        object.__setattr__(self, "seeds", tuple(map(operator.index, self.seeds)))  # SQLite can't take numpy's
         if not 0 <= min(self.seeds) <= max(self.seeds) <= MAX_SEED:
             raise InputError(f"Seeds must be from 0 to {MAX_SEED}.")
         # A repeated seed or instance would count as independent evidence in the tests.

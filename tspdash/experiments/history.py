@@ -176,8 +176,12 @@ def _signature(plan: Plan) -> str:
 
 
 def _title(plan: Plan) -> str:
-    names = ", ".join(dict.fromkeys(solver.name for solver in plan.solvers))
-    return f"{', '.join(instance.name for instance in plan.instances)}: {names}"
+    first, *others = plan.solvers
+    what = " / ".join(solver.spec for solver in plan.solvers)
+    if len(others) > 1 and all(type(other) is type(first) for other in others):
+        varied = dict.fromkeys(name for other in others for name in other.differences(first))
+        what = f"{first.name} by {', '.join(varied)}" if 0 < len(varied) <= 3 else what
+    return f"{', '.join(instance.name for instance in plan.instances)} – {what}"
 
 
 def _insert_cities(db: sqlite3.Connection, instance: Instance) -> None:

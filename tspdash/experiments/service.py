@@ -21,6 +21,7 @@ from tspdash.experiments.saver import Saver
 from tspdash.experiments.store import Store, StoreError
 
 RECENT_JOBS = 40  # ended jobs kept in memory for a reload; the store has the others
+RECENT_CITIES = 10_000_000  # in all the tours of those jobs
 RECENT_SECONDS = 1800
 
 
@@ -120,8 +121,10 @@ class Service:
         now = time.monotonic()
         with self._lock:
             ended = sorted(((job.seen, seat) for seat, job in self._seats.items() if not job.active), reverse=True)
+            cities = 0
             for rank, (seen, seat) in enumerate(ended):
-                if rank >= RECENT_JOBS or seen < now - RECENT_SECONDS:
+                cities += self._seats[seat].done * max(instance.n for instance in self._seats[seat].plan.instances)
+                if rank >= RECENT_JOBS or (rank and cities > RECENT_CITIES) or seen < now - RECENT_SECONDS:
                     del self._seats[seat]
         if self.limits.expiry_days < math.inf and now > self._tidied + 60:
             self._tidied = now

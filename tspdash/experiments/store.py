@@ -80,7 +80,7 @@ class Store:
             try:
                 self._db = self._db or self._open()
                 yield self._db
-            except (sqlite3.Error, OSError) as error:
+            except (sqlite3.Error, OSError, OverflowError) as error:  # the last, for a number beyond 64 bits
                 self.close()
                 raise StoreError(self._explained(error)) from error
 

@@ -55,8 +55,9 @@ def show_overview(history: History, entries: list[Entry]) -> None:
         for entry in entries[first : first + ROWS]:
             with rows.container(border=True, horizontal=True, vertical_alignment="center", key=f"entry-{entry.id}"):
                 heading(entry)
-                st.button("Open", key=f"{entry.id}-open", on_click=choose, args=(entry.id,))
-                actions(history, entry)
+                with st.container(horizontal=True, width="content", gap="xsmall"):
+                    st.button("Open", key=f"{entry.id}-open", on_click=choose, args=(entry.id,))
+                    actions(history, entry)
 
 
 def choose(record: str | None) -> None:
@@ -113,25 +114,29 @@ def delete(entry: Entry) -> None:
 
 def show_experiment(history: History, entry: Entry) -> None:
     saved = loaded(history, entry)
-    plan = saved.experiment.plan
     st.button("All experiments", icon=":material/arrow_back:", type="tertiary", on_click=choose, args=(None,))
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         heading(entry)
-        if not any(isinstance(solver, Absent) for solver in plan.solvers):
-            name = "study" if saved.settings else "compare"
-            if st.button(f"Edit in {name.title()}", help="Change the settings, add runs, or finish what was stopped."):
-                links.send(name, Link.restored(plan, saved.settings))
-            with st.popover("Share", key="history-share"):
-                if entry.token:
-                    share.published(name, entry)
-                elif share.offer(plan, key="history"):
-                    history.share(entry.id)
-                    st.rerun()
-        actions(history, entry)
+        with st.container(horizontal=True, width="content", gap="xsmall"):
+            if not any(isinstance(solver, Absent) for solver in saved.experiment.plan.solvers):
+                take_further(history, entry, saved)
+            actions(history, entry)
     if saved.experiment.runs:
         show_results(saved.experiment, key=f"history-{entry.id}")
     else:
         st.info("This experiment has no runs yet.")
+
+
+def take_further(history: History, entry: Entry, saved: Saved) -> None:
+    plan, name = saved.experiment.plan, "study" if saved.settings else "compare"
+    if st.button(f"Edit in {name.title()}", help="Change the settings, add runs, or finish what was stopped."):
+        links.send(name, Link.restored(plan, saved.settings))
+    with st.popover("Share", key="history-share"):
+        if entry.token:
+            share.published(name, entry)
+        elif share.offer(plan, key="history"):
+            history.share(entry.id)
+            st.rerun()
 
 
 def loaded(history: History, entry: Entry) -> Saved:
@@ -163,7 +168,7 @@ def show_best(history: History) -> None:
 
 def standing(best: Best) -> str:
     known = best.optimum is not None and best.optimum <= best.length * (1 + NOISE)
-    return Reference(best.optimum or 0, "optimum").describe(best.length) if known else "optimum not known"
+    return Reference(best.optimum or 0, "optimum").describe(best.length) if known else "no published optimum"
 
 
 def open_file() -> None:
