@@ -13,14 +13,16 @@ from tests.browser.conftest import running_app, running_browser
 from tests.browser.steps import button, fill
 
 CITIES = ["uniform:50:3", "clustered:200:3", "clustered:2000:3", "uniform:20000:3", "uniform:100000:3"]
-MAPS = "document.querySelectorAll('[class*=-tour-] .js-line').length"
+RESULT = "document.querySelector('.verdict') && document.querySelectorAll('[class*=-tour-] .main-svg').length > 2"
+PLAYER = "[...document.querySelectorAll('[class*=-player] *')].some(each => each.shadowRoot?.querySelector('canvas'))"
 
 # Timed inside the page, from a click until the condition holds and that has been painted.
 CLICK_UNTIL = """async (element, condition) => {
   const frame = () => new Promise(requestAnimationFrame), holds = new Function(`return ${condition}`);
   const began = performance.now();
   element.click();
-  while (!holds() && performance.now() - began < 300_000) await frame();
+  while (!holds() && performance.now() - began < 120_000) await frame();
+  if (!holds()) throw new Error(`Never came true: ${condition}`);
   await frame();
   return (performance.now() - began) / 1000;
 }"""
@@ -50,7 +52,7 @@ def says(text):
 
 def visit(browser, address):
     page = browser.new_page(viewport={"width": 1280, "height": 900})
-    page.set_default_timeout(300_000)
+    page.set_default_timeout(120_000)
     page.goto(address, wait_until="commit")
     page.wait_for_function(has(".chart .point"))
     return page, page.evaluate("performance.now() / 1000")
@@ -85,7 +87,7 @@ def comparison(browser, app, cities):
     page, seconds = visit(browser, f"{app}/?cities={cities}&solver=anneal&solver=climb&solver=ants&seconds=0.5&runs=2")
     report("first page", seconds)
     report(
-        "Run (3 CPU seconds) to leaderboard and maps", click(button(page, "Run"), f"{has('.verdict')} && {MAPS} > 2")
+        "Run (3 CPU seconds) to leaderboard and maps", click(button(page, "Run"), RESULT)
     )
     settle(page)
     entry, shown = page.locator("summary", has_text="Hill climbing"), says("Duplicate")
@@ -96,16 +98,16 @@ def comparison(browser, app, cities):
     report("opening a solver's parameters (median)", statistics.median(waits[::2]))
     axis = page.get_by_role("radio", name="Evaluations")
     report("switching the chart's axis", click(axis, f"{has('.xtitle')}.textContent == 'Evaluations'"))
-    if page.get_by_text("Draw every city").count() and not page.get_by_label("Draw every city").is_checked():
+    every_city = page.get_by_text("Draw every city")
+    if every_city.count() and not page.get_by_label("Draw every city").is_checked():
         report(
-            "drawing every city of three tours", click(page.get_by_text("Draw every city"), f"!{says('cities shown')}")
+            "drawing every city of three tours", click(every_city, f"!{says('cities shown')}")
         )
         report("opening a solver's parameters, after that", click(entry, shown))
     report("opening Statistics", click(page.get_by_role("tab", name="Statistics"), says("Holm")))
-    player = (
         "[...document.querySelectorAll('[class*=-player] *')].some(each => each.shadowRoot?.querySelector('canvas'))"
     )
-    report("opening Replay (1.5 CPU seconds of runs)", click(page.get_by_role("tab", name="Replay"), player))
+    report("opening Replay (1.5 CPU seconds of runs)", click(page.get_by_role("tab", name="Replay"), PLAYER))
     report("replay", button(page, "Play").evaluate(FRAMES_A_SECOND), "frames a second")
     page.close()
 

@@ -76,7 +76,9 @@ def test_a_live_chart_keeps_its_zoom_and_a_widget_does_not_end_the_job(app, page
 
 def test_entries_are_edited_duplicated_added_and_removed(app, page):
     page.goto(f"{app}/?cities=eil51&{QUICK}")
-    entry(page, "Annealing").click()
+    for shown in (1, 0, 1):
+        entry(page, "Annealing").click()
+        expect(page.get_by_label("start_temperature (T₀)")).to_have_count(shown)
     expect(page.get_by_label("hot (h)")).to_be_visible()
     expect(page.get_by_label("cooling (c)")).to_have_count(0)
     page.get_by_text("textbook", exact=True).click()

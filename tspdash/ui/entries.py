@@ -28,6 +28,7 @@ class Draft:
     serial: int = field(default_factory=lambda: next(_serials))
     edition: int = 0  # new widget keys make the widgets take new values
     expanded: bool = False
+    panel: tuple[str, bool] = ("", False)
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -67,7 +68,10 @@ def entry_list(key: str, initial: Sequence[Solver]) -> list[Solver] | None:
         for draft, name, colour in zip(drafts, names, colours(len(drafts)), strict=True):
             own = f"{key}-{draft.serial}"
             title = f':color[●]{{foreground="{colour}"}}&ensp;{text.literal(name)}'
-            panel = st.expander(title, draft.expanded, key=own, on_change="rerun")
+            # An expander is a new one whenever its arguments change, so they change only when its title must.
+            if draft.panel[0] != title or own not in st.session_state:
+                draft.panel = title, draft.expanded
+            panel = st.expander(*draft.panel, key=own, on_change="rerun")
             draft.expanded = bool(panel.open)
             if panel.open:
                 with panel:

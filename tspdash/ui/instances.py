@@ -32,8 +32,7 @@ def with_more_instances(key: str, first: Instance, initial: Sequence[Instance] =
             st.session_state[key].add(instance)
     others: _Others = st.session_state[key]
     others.chosen = st.session_state.get(f"{key}-{others.edition}", others.chosen)
-    title = f"More instances ({len(others.chosen)})" if others.chosen else "More instances"
-    with st.expander(title, key=f"{key}-panel", type="compact", on_change="rerun"):
+    with st.expander("More instances", key=f"{key}-panel", type="compact"):
         options = list(dict.fromkeys([*others.known, *samples()]))
         st.multiselect("Also run on", options, others.chosen, key=f"{key}-{others.edition}", select_all=False)
         st.button("Keep the cities above in this list", on_click=others.add, args=[first], width="stretch")

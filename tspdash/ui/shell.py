@@ -27,3 +27,6 @@ def main() -> None:
     page = st.navigation([page_named(name) for name in ICONS], position="top")
     session.begin()
     page.run()
+    # A click overtakes a slow run of the script, which learns of it only at its next element. If it got to the end
+    # instead, Streamlit would drop the newer run's fragments, and a job's progress would freeze.
+    st.empty()
