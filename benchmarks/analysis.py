@@ -56,9 +56,10 @@ def time_opening(path):
     for figure in (result.convergence(), result.distribution(), result.ecdf(), result.gap_by_size()):
         figure.to_json()
     marks.append(("figures", time.perf_counter()))
+    cpu = time.process_time()
     result.report()
     marks.append(("report", time.perf_counter()))
-    print(json.dumps({step: now - marks[place][1] for place, (step, now) in enumerate(marks[1:])}))
+    print(json.dumps([cpu, {step: now - marks[place][1] for place, (step, now) in enumerate(marks[1:])}]))
 
 
 def main():
@@ -68,9 +69,10 @@ def main():
         for shape, compute in SHAPES.items():
             path = Path(folder) / "experiment.json"
             compute().save(path)
-            steps = json.loads(subprocess.check_output([sys.executable, __file__, path]))
+            cpu, steps = json.loads(subprocess.check_output([sys.executable, __file__, path]))
             report, parts = steps.pop("report"), ", ".join(f"{step} {seconds:.2f}" for step, seconds in steps.items())
-            print(f"  {shape}: {sum(steps.values()):.2f} s ({parts}); the report takes {report:.2f} s more")
+            print(f"  {shape}: {sum(steps.values()):.2f} s ({parts}), with {cpu:.2f} s of CPU in the process")
+            print(f"    The report takes {report:.2f} s more.")
 
         print("A sweep of 30 seeds on eil51, as a whole command with its re-run (target for rho: under 5 s)")
         tspdash.solve("eil51", COURSE, progress=False)  # compiles

@@ -14,8 +14,8 @@ QUICK = {"runs": 5, "evaluations": 2000}
 
 
 def test_the_package_exports_the_whole_api():
-    assert tspdash.__all__ == api.__all__
-    assert all(getattr(tspdash, name) is getattr(api, name) for name in api.__all__)
+    public = {name: value for name, value in vars(api).items() if callable(value)}
+    assert {name: getattr(tspdash, name) for name in tspdash.__all__} == public
 
 
 def test_solving_loads_no_slow_library():

@@ -29,6 +29,16 @@ def threshold(registry):
     return namespace["Threshold"]
 
 
+def install_example(folder):
+    """A folder for PYTHONPATH, in which the example is installed with an entry point."""
+    site, info = folder / "site", folder / "site" / "threshold-1.0.dist-info"
+    info.mkdir(parents=True)
+    (site / "threshold.py").write_text(EXAMPLE + "\nprint('loaded')\n")
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: threshold\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[tspdash.solvers]\nthreshold = threshold:Threshold\n")
+    return site
+
+
 def python(folder, *arguments, path=""):
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT), str(path)]))}
     return subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True)
@@ -85,11 +95,7 @@ def test_a_file_from_python_is_verified_with_the_solver_as_a_plugin(tmp_path):
 
 
 def test_an_entry_point_adds_the_solver_and_its_prints_stay_out_of_the_json(tmp_path):
-    site, info = tmp_path / "site", tmp_path / "site" / "threshold-1.0.dist-info"
-    info.mkdir(parents=True)
-    (site / "threshold.py").write_text(EXAMPLE + "\nprint('loaded')\n")
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: threshold\nVersion: 1.0\n")
-    (info / "entry_points.txt").write_text("[tspdash.solvers]\nthreshold = threshold:Threshold\n")
+    site = install_example(tmp_path)
     command = ["solve", "eil51", "--solver", "threshold,slack=0.2", "--evaluations", "50", "--json"]
     done = python(tmp_path, "-m", "tspdash", *command, path=site)
     assert json.loads(done.stdout)["solver"] == "threshold,slack=0.2"

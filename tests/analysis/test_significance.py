@@ -46,6 +46,14 @@ def test_three_tied_runs_a_side_prove_nothing():
     assert pairs.needed == 4
 
 
+def test_heavy_ties_do_not_make_a_close_call_significant():
+    """With two values the exact test is Fisher's."""
+    x, y = np.repeat([426.0, 427.0], [19, 11]), np.repeat([426.0, 427.0], [11, 19])
+    assert stats.mannwhitneyu(x, y).pvalue < 0.05
+    assert independent([x, y]).p[0, 1] == pytest.approx(stats.fisher_exact([[19, 11], [11, 19]]).pvalue, abs=0.01)
+    assert not independent([x, y]).beats.any()
+
+
 def test_a_clean_sweep_is_found_among_many_entries():
     samples = [np.full(10, float(entry)) for entry in range(40)]
     assert tiers(independent(samples).beats).tolist() == list(range(1, 41))

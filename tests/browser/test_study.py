@@ -2,7 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.steps import button, download, rows, run
 from tests.fakes import cities, experiment_on
+from tests.test_own_solver import install_example
 from tspdash.outputs.report import report
 
 BETA = "/study?cities=eil51&solver=ants:textbook,beta=1,iterations=3&vary=beta=0,1,5&seconds=5&seed=0&runs=8"
@@ -13,16 +15,12 @@ def choose(page, label, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
-def run(page):
-    page.get_by_role("button", name=re.compile(r"Run$")).click()
-
-
 def test_a_student_studies_rho_then_alpha_and_beta_and_downloads_the_report(app, page):
     page.goto(f"{app}/study")
     expect(page.get_by_text("150 runs (5 settings × 30 seeds)")).to_be_visible()
     run(page)
     expect(page.locator(".verdict")).to_contain_text("No clear winner")
-    expect(page.get_by_role("table", name="Leaderboard").first.locator("tbody tr")).to_have_count(5)
+    assert [(row["Rank"], row["Runs"]) for row in rows(page)] == [("1", "30")] * 5
 
     choose(page, "Parameter", "alpha")
     expect(page.get_by_text("The settings have changed")).to_be_visible()
@@ -36,9 +34,7 @@ def test_a_student_studies_rho_then_alpha_and_beta_and_downloads_the_report(app,
     expect(page.locator(".verdict")).to_contain_text("Clear winner: alpha=1, beta=2")
     expect(page.get_by_text("No change is recommended")).to_be_visible()
     expect(page.locator(".heatmap-label")).to_have_count(4)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download report").click()
-    assert "Clear winner: alpha=1, beta=2" in download.value.path().read_text("utf-8")
+    assert "Clear winner: alpha=1, beta=2" in download(page, "Download report").read_text("utf-8")
 
 
 def test_a_confirmed_setting_goes_to_compare(app, page):
@@ -52,11 +48,23 @@ def test_a_confirmed_setting_goes_to_compare(app, page):
 
 def test_a_stopped_study_recommends_nothing(app, page):
     page.goto(f"{app}/study?cities=ch130&solver=anneal&vary=neighbours=3,6&seconds=0.2&seed=0&runs=500")
-    run(page)
+    button(page, "Run").click()
     expect(page.get_by_text(re.compile(r"^([3-9]|\d\d+) of 1,000 runs done"))).to_be_visible()
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_text("No setting is recommended")).to_be_visible()
     expect(page.get_by_role("button", name="Send to Compare")).to_have_count(0)
+
+
+def test_an_installed_solver_has_widgets_and_can_be_studied(serve, page, tmp_path):
+    page.goto(
+        serve(PYTHONPATH=str(install_example(tmp_path)))
+        + "/study?cities=eil51&solver=lk&vary=neighbours=4,5&seconds=0.005&runs=4"
+    )
+    choose(page, "Solver", "Threshold accepting")
+    page.get_by_text("Starting setting", exact=True).click()
+    expect(page.get_by_role("spinbutton", name="slack")).to_have_value("0.01")
+    run(page)
+    assert {row["Setting"] for row in rows(page)} == {f"slack={value}" for value in (0.0025, 0.005, 0.01, 0.02, 0.04)}
 
 
 def test_the_report_draws_offline_shows_names_as_text_and_saves_figures(page, tmp_path):
@@ -71,6 +79,6 @@ def test_the_report_draws_offline_shows_names_as_text_and_saves_figures(page, tm
         expect(plot.locator(".trace path").first).to_be_attached()
     assert len(requests) == 1
     for format, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
-        with page.expect_download() as download:
+        with page.expect_download() as saved:
             page.get_by_role("button", name=format).first.click()
-        assert download.value.path().read_bytes().startswith(start)
+        assert saved.value.path().read_bytes().startswith(start)

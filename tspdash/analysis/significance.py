@@ -12,6 +12,7 @@ from scipy import stats
 
 ALPHA = 0.05
 EXACT_UP_TO = 50  # larger samples use the normal approximation
+SHUFFLED_PAIRS, SHUFFLED_VALUES = 45, 400  # the most for which a close call is checked by permutation
 RESAMPLES = 1000
 LEAST_FOR_INTERVAL = 3
 HUGE = 1e100  # stands in for inf where values are subtracted or averaged
@@ -53,6 +54,9 @@ def independent(samples: Sequence[np.ndarray]) -> Pairs:
         x, y = (np.array([samples[entry] for entry in side[tested]]) for side in (first, second))
         method = "asymptotic" if tied or max(m, n) > EXACT_UP_TO else "exact"
         found = np.nan_to_num(stats.mannwhitneyu(x, y, axis=1, method=method).pvalue, nan=1.0)[kind]
+        if tied and len(pairs) <= SHUFFLED_PAIRS and m + n <= SHUFFLED_VALUES:
+            for pair in np.flatnonzero((found > ALPHA / SHUFFLED_PAIRS) & (found <= ALPHA)):
+                found[pair] = max(found[pair], _shuffled_p(x[pair], y[pair]))
         # Where two samples don't overlap the exact value is known, and the approximation is at its worst.
         extreme = min(1.0, 2 / math.comb(m + n, m))
         apart = (wins[first, second] == 1) | (wins[second, first] == 1)
@@ -62,6 +66,12 @@ def independent(samples: Sequence[np.ndarray]) -> Pairs:
     needed = _needed(lambda n: 2 / math.comb(2 * n, n), len(pairs))
     testable = len(pairs) > 0 and least * len(pairs) <= ALPHA
     return Pairs(wins, ties, p, adjusted, (adjusted <= ALPHA) & (wins > wins.T), testable, needed)
+
+
+def _shuffled_p(x: np.ndarray, y: np.ndarray) -> float:
+    """The same test by permutation. With many ties the approximation alone errs a little over 5% of the time."""
+    ranks = np.split(stats.rankdata(np.concatenate([np.sort(x), np.sort(y)])), [len(x)])
+    return stats.permutation_test(ranks, lambda own, _, axis: own.sum(axis), vectorized=True, rng=0).pvalue
 
 
 def _shares(samples: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

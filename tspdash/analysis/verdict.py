@@ -145,8 +145,8 @@ def _on_ranks(experiment: Experiment) -> Iterator[str]:
     if not math.isnan(pairs.p_friedman):
         yield f"Friedman's test for any difference among the entries gives p = {pairs.p_friedman:.2g}."
     if several(experiment) and len(ranks) > 1 and not pairs.testable:
-        gaps, (first, *others) = shared_gaps(experiment), ranks
-        if lowest := (gaps[:, first] < gaps[:, others].min(axis=1)).sum():
+        gaps, (first, *rest) = shared_gaps(experiment), ranks
+        if lowest := (gaps[:, first] < gaps[:, rest].min(axis=1)).sum():
             yield f"{names[first]} alone has the lowest gap on {lowest} of {counted(len(gaps), 'instance')}."
         yield "Each instance has a verdict of its own."
     if (target := experiment.plan.budget.target) is not None and len(ranks) > 1:

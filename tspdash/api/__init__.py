@@ -1,5 +1,7 @@
 """The Python API, which the package exports and the commands call. Slow libraries load only when they are needed."""
 
+# ruff: noqa: F401
+
 from tspdash.api.cities import load
 from tspdash.api.comparing import compare, open_experiment, verify
 from tspdash.api.comparison import Comparison
@@ -10,26 +12,3 @@ from tspdash.experiments.run import Budget, Run
 from tspdash.inputs import generate, samples
 from tspdash.instance import Instance
 from tspdash.solvers import Internal, Solver, Step, parameter
-
-__all__ = [
-    "Budget",
-    "Comparison",
-    "Experiment",
-    "InputError",
-    "Instance",
-    "Internal",
-    "Run",
-    "Solver",
-    "Step",
-    "compare",
-    "generate",
-    "load",
-    "lower_bound",
-    "open_experiment",
-    "parameter",
-    "samples",
-    "save_route",
-    "solve",
-    "tour_map",
-    "verify",
-]

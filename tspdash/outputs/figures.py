@@ -31,6 +31,7 @@ from tspdash.outputs.drawing import (
 from tspdash.outputs.palette import faded
 
 MOST_DOTS = 1500
+MOST_NAMED = 36  # boxes
 
 
 def convergence(
@@ -136,18 +137,19 @@ def distribution(experiment: Experiment, bounds: Bounds = None, only: Only = Non
         }
         for row, (entry, sample) in enumerate(shown)
     ]
-    # Names stand above their boxes, where a long one takes no width from a narrow screen.
-    place = {"x": 0, "xref": "paper", "xanchor": "left", "yanchor": "bottom", "showarrow": False}
+    # Names stand above their boxes, unless there are many, so that a long one takes no width from a narrow screen.
+    place = {"x": 0, "xref": "paper", "xanchor": "left", "xshift": 10, "yanchor": "bottom", "showarrow": False}
     names = [
         {**place, "text": entry.name, "y": row - 0.22}
         for row, (entry, _) in enumerate(shown if len(shown) <= CROWD else [])
     ]
+    ticks = {"tickvals": list(range(len(shown))), "ticktext": [entry.name for entry, _ in shown], "showgrid": False}
     mark = {} if gaps else reference_line(grounds[0], grounds[0].value, upright=True)
     title = f"{gap_title(grounds)}, median run on each instance" if gaps else length_title("Final length", experiment)
     return figure(
         boxes,
         xaxis=axis_of(title, tickformat=",~r", hoverformat=",.7~r", ticksuffix="%" if gaps else ""),
-        yaxis={"visible": False, "range": [len(shown) - 0.6, -0.7]},
+        yaxis={"visible": CROWD < len(shown) <= MOST_NAMED, "range": [len(shown) - 0.6, -0.7], **ticks},
         showlegend=False,
         shapes=mark.get("shapes", []),
         annotations=[*mark.get("annotations", []), *names],

@@ -61,6 +61,7 @@ def report(experiment: Experiment, bounds: Bounds = None, studies: Sequence[Find
     experiment = whole.sweep if whole else experiment
     names = instance_labels(experiment)
     where = ", ".join(names) if len(names) <= 4 else f"{len(names):,} instances"
+    what = f"{whole.study.base.title}: a parameter study" if whole else "Travelling-salesman solvers compared"
     blocks = [
         *(block for finding in studies for block in _study(finding, bounds)),
         *_results(experiment, bounds, judged=not whole),
@@ -69,7 +70,7 @@ def report(experiment: Experiment, bounds: Bounds = None, studies: Sequence[Find
         *_methods(experiment, studies),
     ]
     return _template().render(
-        title=f"{'A parameter study' if studies else 'Travelling-salesman solvers compared'} on {where}",
+        title=f"{what} on {where}",
         date=experiment.origin.created[:10],
         blocks=blocks,
         # Plotly writes < and > as escapes, so that no text can close the script element.

@@ -74,18 +74,18 @@ def _tables(view: View, finding: Finding) -> None:
     sweep = view.experiment
     with st.container(gap="xsmall"):
         st.subheader("Leaderboard", anchor=False)
-        st.html(view.kept("settings", lambda: _leaderboard(view)))
+        st.html(view.kept("settings", lambda: _leaderboard(view, "Leaderboard")))
         wait_for(lambda: not bounds_pending(sweep), lambda: "Working out how far from optimal these can be.")
         if finding.check:
             with st.expander("The best and the starting setting on fresh seeds"):
-                st.html(_leaderboard(replace(view, experiment=finding.check)))
+                st.html(_leaderboard(replace(view, experiment=finding.check), "Fresh seeds"))
     for tab, show in zip(st.tabs(list(TABS), key=f"{view.key}-tab", on_change="rerun"), TABS.values(), strict=True):
         if tab.open:
             with tab, text.input_errors():
                 show(view)
 
 
-def _leaderboard(view: View) -> str:
+def _leaderboard(view: View, title: str) -> str:
     table = tables.leaderboard_table(view.experiment, view.bounds).rename(columns={"Solver": "Setting"})
     remarks = " ".join(notes(view.experiment, view.bounds))
-    return f'{table_html(table, "Leaderboard")}<p class="notes">{escape(remarks)}</p>'
+    return f'{table_html(table, title)}<p class="notes">{escape(remarks)}</p>'
