@@ -86,9 +86,7 @@ def comparison(browser, app, cities):
     print(cities)
     page, seconds = visit(browser, f"{app}/?cities={cities}&solver=anneal&solver=climb&solver=ants&seconds=0.5&runs=2")
     report("first page", seconds)
-    report(
-        "Run (3 CPU seconds) to leaderboard and maps", click(button(page, "Run"), RESULT)
-    )
+    report("Run (3 CPU seconds) to leaderboard and maps", click(button(page, "Run"), RESULT))
     settle(page)
     entry, shown = page.locator("summary", has_text="Hill climbing"), says("Duplicate")
     waits = []
@@ -100,13 +98,9 @@ def comparison(browser, app, cities):
     report("switching the chart's axis", click(axis, f"{has('.xtitle')}.textContent == 'Evaluations'"))
     every_city = page.get_by_text("Draw every city")
     if every_city.count() and not page.get_by_label("Draw every city").is_checked():
-        report(
-            "drawing every city of three tours", click(every_city, f"!{says('cities shown')}")
-        )
+        report("drawing every city of three tours", click(every_city, f"!{says('cities shown')}"))
         report("opening a solver's parameters, after that", click(entry, shown))
     report("opening Statistics", click(page.get_by_role("tab", name="Statistics"), says("Holm")))
-        "[...document.querySelectorAll('[class*=-player] *')].some(each => each.shadowRoot?.querySelector('canvas'))"
-    )
     report("opening Replay (1.5 CPU seconds of runs)", click(page.get_by_role("tab", name="Replay"), PLAYER))
     report("replay", button(page, "Play").evaluate(FRAMES_A_SECOND), "frames a second")
     page.close()
