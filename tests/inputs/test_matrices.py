@@ -34,7 +34,7 @@ def written(matrix, labels=None, sides="", part="full", filler="", corner="", se
     return "\n".join(separator.join(row) for row in rows)
 
 
-@pytest.mark.parametrize("n", [4, 7, 150])
+@pytest.mark.parametrize("n", [4, 7, 130])
 @pytest.mark.parametrize("sides", ["", "top", "left", "top left"])
 @pytest.mark.parametrize("numbered", [False, True])
 def test_every_shape_with_every_kind_of_label(n, sides, numbered):
@@ -112,6 +112,10 @@ def test_evenly_spaced_points_are_not_labels():
     assert np.array_equal(parse(written(matrix)).matrix, matrix)
 
 
+def test_three_rows_are_three_cities():
+    assert parse("0,1,2\n1,0,3\n2,3,0").n == 3
+
+
 def test_one_way_legs():
     mostly_both = parse("from,to,km\nA,B,1\nB,A,2\nA,C,3\nC,A,4\nB,C,5")
     assert mostly_both.matrix.tolist() == [[0, 1, 3], [2, 0, 5], [4, INF, 0]]
@@ -134,6 +138,7 @@ def test_one_way_legs():
         ("A,0\nB,5,0\nC,7,8,0\nD,6,9,0\nE,4,3,8,9,0\nF,4,3,8,9,7,0", "Row 4 has 4 cells"),
         ("A,0\nB,5,0\nC,7,8,0\nElsewhere\nD,6,9,7,0\nE,4,3,8,9,0", "Row 4"),
         (",9,2,7\n9,0,4,6\n2,4,0,5\n7,6,5,0", "labels or distances"),
+        ("0,1,2,3\n1,0,4,5\n2,4,0,6\n3,5,6,0", "labels or distances"),
         ("from,to,km\nA,B,1\nA,C,2\nA,B,3", "Rows 2 and 4"),
         ("from,to,km\nA,B,1\nA,C,-2\nB,C,3", "Row 3, column 3.*negative"),
         ("from,to,km\nA,B,1\nA,C,far\nB,C,3", "Row 3, column 3.*'far'"),

@@ -9,7 +9,7 @@ from tspdash.inputs.numbers import is_number
 from tspdash.inputs.options import Question, ReadOptions
 from tspdash.inputs.table import Table
 from tspdash.inputs.triangles import has_plain_diagonal, mirrored, squared
-from tspdash.instance import Instance, check_matrix_size
+from tspdash.instance import Instance, check_city_count, check_matrix_size
 
 
 def read_matrix(table: Table, name: str, options: ReadOptions, notes: list[str]) -> Instance:
@@ -38,7 +38,7 @@ def _readings(block: Block, options: ReadOptions) -> list[tuple[int, int]]:
     on_a_line = corner.shape == (3, 3) and (np.isnan(corner) | (corner == [[0, 1, 2], [1, 0, 1], [2, 1, 0]])).all()
     corner_differs = min(values.shape) > 1 and not np.array_equal(values[0, 0], values[1, 1], equal_nan=True)
     numbered_top, numbered_left = (counts_up(labels) and len(labels) > 2 and not on_a_line for labels in (across, down))
-    numbered = counts_up(across[1:]) and counts_up(down[1:]) and not on_a_line
+    numbered = counts_up(across[1:]) and counts_up(down[1:]) and not on_a_line and len(down) > 3
     readings = [(1, 1)] * (numbered or (same_labels and corner_differs))
     readings += [(1, 0)] * (worded_top or numbered_top or bool(options.header))
     readings += [(0, 1)] * (worded_left or numbered_left)
@@ -82,13 +82,19 @@ def _square(block: Block, options: ReadOptions) -> tuple[int, int, np.ndarray]:
             f"Row {block.rows[0]} could hold labels or distances. Set the header option (--header or --no-header).",
             {"It holds labels": {"header": True}, "It holds distances": {"header": False}},
         )
+    check_city_count(len(matrix))
     return squares[0]
 
 
 def _may_be_distances(block: Block) -> bool:
     """A symmetric matrix has the same numbers along both edges, as one with labels has. Labels are usually sorted."""
     across, edge = block.across, block.values[0, 1:]
-    if not all(map(is_number, across[1:])) or across[1:] != block.down[1:] or counts_up(across[1:]):
+    if not all(map(is_number, across[1:])) or across[1:] != block.down[1:]:
+        return False
+    # Small examples often have the distances 0, 1, 2, 3.
+    if across == list("01234"[: len(across)]) and np.array_equal(block.values, block.values.T):
+        return True
+    if counts_up(across[1:]):
         return False
     return not (np.diff(edge) > 0).all() and not (is_word(across[0]) and not across[0].startswith("#"))
 

@@ -169,7 +169,7 @@ def find_layout(table: Table, options: ReadOptions) -> str:
         if _lists_legs(outline) and not _has_one_pair(outline):
             return "legs"
         return "matrix" if _diagonal_length(rows) > 6 else "cities"  # cities may be called X and Y
-    if _names_legs(find_outline(table, options).headers[:12]) and _diagonal_length(rows) <= 6:
+    if _names_legs(find_outline(table, options).headers[:12]) and _diagonal_length(rows) <= 3:
         return "legs"
     if _diagonal_length(rows) or _is_square_or_triangle(rows):
         return "matrix"

@@ -138,7 +138,7 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
             line = line.rstrip().rstrip(separator)  # a spreadsheet may pad each row to its last column
         if (not line.strip(blank) and line.count('"') % 2 == 0) or _RULE.fullmatch(line):
             continue
-        cells: list[Any]
+        cells: Any
         if '"' not in line:
             cells = line.split() if separator == " " else line.rstrip("\r\n").split(separator)
             _check_width(number, len(cells))

@@ -54,13 +54,14 @@ class _Choice:
             self.source, self.kind, self.n, self.seed = "Generate", kind, int(n), int(seed)
 
     def move_to(self, cities: Instance) -> None:
-        """A fixed start or end is kept only if it is still the same city."""
+        """The metric outlasts an edit of the rows; a fixed start or end, only one that leaves the names alone."""
         if cities is self.cities:
             return
         old = self.cities
-        same = old is not None and old.name == cities.name and list(old.labels) == list(cities.labels)
-        self.cities, self.metric, self.edition = cities, None, self.edition + 1
-        self.shape = self.shape if same else Shape(self.shape.open)
+        edited = old is not None and (old.name, old.metric) == (cities.name, cities.metric) and not cities.source
+        same = edited and old is not None and list(old.labels) == list(cities.labels)
+        self.cities, self.edition = cities, self.edition + 1
+        self.metric, self.shape = self.metric if edited else None, self.shape if same else Shape(self.shape.open)
 
 
 _builtin = lru_cache(maxsize=8)(builtin)

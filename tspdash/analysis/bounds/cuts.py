@@ -40,7 +40,9 @@ def _parts(linked: np.ndarray) -> np.ndarray:
 
 
 def _merged(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    weights = groups @ x @ groups.T
+    # Not a matrix product, for which BLAS would start threads and take cores from the solvers.
+    labels, (a, b), count = groups.argmax(axis=0), np.nonzero(x), len(groups)
+    weights = np.bincount(labels[a] * count + labels[b], x[a, b], count**2).reshape(count, count)
     np.fill_diagonal(weights, 0)
     return weights
 
@@ -81,7 +83,7 @@ def combs(x: np.ndarray, rng: np.random.Generator, tries: int) -> list[Cut]:
             paths = _parts(weights > 1 - EPSILON)
             chosen = paths[rng.random(len(paths)) < 0.35].any(axis=0)
             parts = _parts((weights > 1 - EPSILON) & chosen)
-            groups, weights = (parts.astype(np.float32) @ groups) > 0, _merged(weights, parts)
+            groups, weights = parts[:, groups.argmax(axis=0)], _merged(weights, parts)
             cuts += _blossoms(weights, groups)
     return cuts
 
