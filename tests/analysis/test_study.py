@@ -83,6 +83,7 @@ def test_only_a_win_on_fresh_seeds_is_recommended(check, recommended, advice):
 
 def test_nothing_is_checked_if_the_start_did_best_or_the_sweep_was_stopped():
     assert finding_of([100 + TEN, 120 + TEN]).check_plan is None
+    assert finding_of([100 + TEN, 140 + TEN, 120 + TEN]).rematch.solvers == (Fake(k=3), Fake(k=1))
     whole = finding_of([120 + TEN, 100 + TEN])
     stopped = replace(whole, sweep=replace(whole.sweep, runs=whole.sweep.runs[:-3]))
     assert stopped.check_plan is None

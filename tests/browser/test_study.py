@@ -11,7 +11,12 @@ BETA = "/study?cities=eil51&solver=ants:textbook,beta=1,iterations=3&vary=beta=0
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$")).click()
+    field = page.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$"))
+    # A redraw or a scroll closes the menu, so let the page settle first.
+    expect(page.locator(".chart .main-svg").first).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    field.click()
+    field.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
 
 

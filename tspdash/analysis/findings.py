@@ -39,12 +39,16 @@ class Finding:
         return len(ranked) > 1 and bool(contest(self.sweep).beats[ranked[0], ranked[1:]].all())
 
     @property
+    def rematch(self) -> Plan | None:
+        """The starting setting and the best of the others, on fresh seeds. None until the sweep is done."""
+        ranked = (self.sweep.plan.solvers[entry] for entry in standings(self.sweep))
+        rival = next((solver for solver in ranked if solver.spec != self.study.base.spec), None)
+        return self.study.check(self.sweep.plan, rival) if rival and self.sweep.complete else None
+
+    @property
     def check_plan(self) -> Plan | None:
-        """What to run before recommending. None until the sweep is done, or if the starting setting did best."""
-        best = self.best
-        if not self.sweep.complete or best is None or best.spec == self.study.base.spec:
-            return None
-        return self.study.check(self.sweep.plan, best)
+        """What to run before recommending. There is nothing to check if the starting setting did best."""
+        return None if self.best and self.best.spec == self.study.base.spec else self.rematch
 
     @property
     def recommended(self) -> Solver | None:

@@ -45,9 +45,9 @@ def _verdict(finding: Finding) -> None:
     st.html(f'<p class="verdict">{escape(finding.verdict)}</p>')
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(text.literal(finding.advice), width="stretch")
-        plan = finding.check_plan
+        plan = finding.rematch
         kind = "primary" if finding.recommended else "secondary"
-        help = "Race the best setting against the starting one, on the fresh seeds."
+        help = "Race the starting setting against the best of the others, on fresh seeds."
         if plan and st.button("Send to Compare", type=kind, icon=":material/leaderboard:", help=help):  # type: ignore[arg-type]
             links.send("compare", Link(plan))
 
