@@ -1,7 +1,6 @@
 FROM python:3.11-slim
 
-# Each thread would otherwise get a malloc arena of its own, and memory would grow with the visitors.
-ENV TSPDASH_HOSTED=1 TSPDASH_HOME=/data MALLOC_ARENA_MAX=2 PYTHONUNBUFFERED=1
+ENV TSPDASH_HOSTED=1 TSPDASH_HOME=/data PYTHONUNBUFFERED=1
 
 WORKDIR /src
 COPY requirements.txt .

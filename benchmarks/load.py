@@ -123,6 +123,7 @@ async def one_link(server, options):
     report("Runs computed", computed, f"one job's {size(query)}", computed == size(query))
     report("Different leaderboards", len(tables), "1", len(tables) == 1 and all(tables))
     report_errors(visitors)
+    report("Slowest first page, all opening at once, s", f"{max(visitor.clicks[0] for visitor in visitors):.2f}")
     report("Seconds until the last visitor had the result", f"{time.monotonic() - began:.1f}")
 
 
@@ -198,7 +199,10 @@ def main():
             plain_text()
             continue
         with hosted_server() as server:
-            asyncio.run(asyncio.wait_for(SCENARIOS[name](server, options), options.timeout))
+            try:
+                asyncio.run(asyncio.wait_for(SCENARIOS[name](server, options), options.timeout))
+            except TimeoutError:
+                report("Ended in time", "no", f"{options.timeout:g} s", met=False)
     sys.exit(bool(missed))
 
 

@@ -101,6 +101,7 @@ def test_a_solver_that_is_not_installed_still_opens(text, monkeypatch):
 def test_a_file_cannot_pass_its_cities_off_as_a_sample():
     honest = dumps(execute(Plan.of(builtin("eil51"), Shuffle(), runs=1, evaluations=1), store=False))
     assert loads(honest).plan.instances[0].source == "eil51"
+    assert loads(edited(honest, ("instances", 0, "optimum"), 999)).plan.instances[0].optimum == 426
     for source in ("berlin52", "/some/file"):
         assert loads(edited(honest, ("instances", 0, "source"), source)).plan.instances[0].source is None
 

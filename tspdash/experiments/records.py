@@ -15,6 +15,7 @@ from tspdash.experiments.identity import budget_values
 from tspdash.experiments.origin import Origin
 from tspdash.experiments.run import Budget
 from tspdash.inputs import builtin
+from tspdash.inputs.catalogue import with_known_optimum
 from tspdash.instance import Instance, Shape
 from tspdash.metrics import MATRIX_METRICS
 from tspdash.solvers import Solver, solver_class
@@ -55,6 +56,8 @@ class CitiesRecord(Record):
             display=None if self.display is None else np.array(self.display),
             columns=self.columns,
         )
+        if self.optimum is not None:
+            instance = with_known_optimum(instance)  # a published figure outranks the file's
         return replace(instance, source=self.source) if self.source and _rebuilds(self.source, instance) else instance
 
 

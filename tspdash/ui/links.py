@@ -83,6 +83,8 @@ def _from_share(page: str, query: Query) -> Link:
     if bool(link.vary) != (page == "study"):
         raise InputError(f"This share link belongs on the {'Study' if link.vary else 'Compare'} page.")
     limits().check_plan(saved.experiment.plan)
+    for solver in link.plan.solvers:  # one may have been removed since the link was made
+        solver.check(link.plan.instances[0])
     if saved.experiment.complete:
         session.show(page, session.service().shown(saved.experiment, link))
     st.session_state[f"{page}-received"] = Received(token, link)
