@@ -148,6 +148,12 @@ def test_a_stopped_bound_is_still_true(patience):
     assert next(calls) < patience + 10
 
 
+@pytest.mark.parametrize(("shape", "best"), [({}, 2), ({"open": True}, 1), ({"start": 750, "end": 3000}, 1.25)])
+def test_cities_on_a_line(shape, best):
+    instance = Instance("line", "euclidean", np.linspace((0, 0), (1, 0), 3001)).routed(**shape)
+    assert 0.89 * best < lower_bound(instance, seconds=0.3, tour=range(3001)).value <= best * (1 + 1e-12)
+
+
 def test_ties_everywhere():
     assert lower_bound(generate("grid", 36)).value == pytest.approx(360)
     assert lower_bound(Instance("same", "euclidean", np.ones((700, 2))))[:2] == (0, True)

@@ -20,6 +20,7 @@ from tspdash.solvers import parse_spec
 
 # Up to these numbers of cities: every order is tried; a proof is attempted; linear programs raise the bound.
 TRY_ALL, PROVE, RELAX = 5, 300, 500
+SKELETON = 60
 
 
 class Bound(NamedTuple):
@@ -48,7 +49,32 @@ def lower_bound(
         bound, tour = max(bound, proof.bound), proof.tour
     if bound >= scale.cutoff(scale.measured(instance, tour)):
         return _proven(instance, tour)
-    return Bound(scale.restored(bound))
+    value = scale.restored(bound)
+    if (
+        value < 0.9 * length
+        and instance.n > RELAX
+        and instance.coords is not None
+        and not (scale.whole or effort.stopped)
+    ):
+        value = max(value, _skeleton_bound(instance, stop))
+    return Bound(value)
+
+
+def _skeleton_bound(instance: Instance, stop: Callable[[], bool] | None) -> float:
+    """The bound for a few far-flung cities, since skipping the others can't lengthen a route in an unrounded metric.
+
+    It serves cities along a line, where penalties would have to travel too far for the ascent.
+    """
+    assert instance.coords is not None
+    shape, cities = instance.shape, np.arange(instance.n)
+    chosen = [city for city in (shape.start, shape.end) if city is not None] or [0]
+    distance = np.min([instance.between(city, cities) for city in chosen], axis=0)
+    while len(chosen) < SKELETON:
+        chosen.append(int(distance.argmax()))
+        distance = np.minimum(distance, instance.between(chosen[-1], cities))
+    start, end = (None if city is None else chosen.index(city) for city in (shape.start, shape.end))
+    skeleton = Instance("", instance.metric, instance.coords[chosen]).routed(open=shape.open, start=start, end=end)
+    return lower_bound(skeleton, seconds=0.3, stop=stop).value * (1 - 1e-9)
 
 
 def _proven(instance: Instance, tour: np.ndarray) -> Bound:

@@ -42,7 +42,7 @@ class Scale:
     def restored(self, bound: float) -> float:
         """A bound in the instance's own unit."""
         bound = max(bound, 0.0) * self.unit
-        return float(math.ceil(bound)) if self.whole else bound
+        return float(math.ceil(bound)) if self.whole else float(bound)
 
     def cutoff(self, length: float) -> float:
         """A bound from here up proves a route of this length optimal, or shows that all use a forbidden leg."""
