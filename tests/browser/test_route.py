@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.steps import button, download
 from tspdash.inputs import read
 
 FILES = Path(__file__).parents[1] / "inputs" / "files"
@@ -25,7 +26,7 @@ def figure(page, label):
 
 
 def run(page):
-    page.get_by_role("button", name="Run").click()
+    button(page, "Run").click()
 
 
 def test_a_planner_gets_2000_stops_back_in_order(app, page):
@@ -41,10 +42,8 @@ def test_a_planner_gets_2000_stops_back_in_order(app, page):
     expect(page.locator(".js-plotly-plot").get_by_text("Start")).to_be_visible()
     run(page)
     expect(figure(page, "Guarantee")).to_contain_text("at most")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="CSV", exact=True).click()
 
-    route = list(csv.DictReader(io.StringIO(Path(download.value.path()).read_text("utf-8-sig"))))
+    route = list(csv.DictReader(io.StringIO(download(page, "CSV").read_text("utf-8-sig"))))
     tour = [int(row["PLZ"]) for row in route]
     assert (tour[0], sorted(tour)) == (1234, list(range(2000)))
     assert (route[tour.index(7)]["Name"], route[tour.index(7)]["PLZ"]) == ("'=Köln", "00007")
@@ -62,7 +61,7 @@ def test_a_planner_gets_2000_stops_back_in_order(app, page):
 def test_questions_are_answered_and_rows_corrected_in_the_page(app, page):
     page.goto(f"{app}/route")
     upload(page, "roads.csv", (FILES / "matrix_minus_one.csv").read_bytes())
-    expect(page.get_by_role("button", name="Run")).to_be_disabled()
+    expect(button(page, "Run")).to_be_disabled()
     page.get_by_role("button", name="-1 marks a forbidden leg").click()
     expect(page.get_by_text("5 cities in a symmetric distance matrix")).to_be_visible()
     run(page)

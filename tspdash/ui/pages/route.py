@@ -17,9 +17,10 @@ from tspdash.ui import session, text
 from tspdash.ui.chart import chart, to_json
 from tspdash.ui.cities import pick_cities
 from tspdash.ui.memo import kept
-from tspdash.ui.progress import COMPILING, follow, wait_for
+from tspdash.ui.progress import follow
 from tspdash.ui.route_files import download_buttons
 from tspdash.ui.session import Job
+from tspdash.ui.workbench import COLUMNS, compile_status, run_bar
 
 PAGE = "route"
 MAP_HEIGHT = 440
@@ -29,7 +30,7 @@ SHOWN_ROWS = 5_000
 
 def page() -> None:
     with st.container(key="workbench"):
-        left, right = st.columns([3, 7.4], gap="medium")
+        left, right = st.columns(COLUMNS, gap="medium")
     job = session.current(PAGE)
     with left, st.container(gap="xsmall"):
         st.subheader("Stops", anchor=False)
@@ -38,16 +39,10 @@ def page() -> None:
         cities = pick_cities(f"{PAGE}-cities", earlier, first="Upload", show_map=False, show_shape=True)
         plan = route_plan(cities) if cities else None
         job = job if job and plan and job.plan.signature == plan.signature else None
-        with st.container(key="run-bar", gap="xxsmall"):
-            busy = plan is None or bool(job and job.active)
-            pressed = st.button(
-                "Run", "run", icon=":material/play_arrow:", type="primary", width="stretch", disabled=busy
-            )
-            if pressed and plan:
-                with text.input_errors():
-                    job = session.start(PAGE, plan)
-            if plan and plan.cpu_seconds:
-                text.caption(f"Searches for {seconds_text(plan.cpu_seconds)}")
+        cost = f"Searches for {seconds_text(plan.cpu_seconds)}" if plan and plan.cpu_seconds else ""
+        if run_bar(cost, ready=bool(plan) and not (job and job.active)) and plan:
+            with text.input_errors():
+                job = session.start(PAGE, plan)
     with right:
         if not (cities and plan):
             _introduction()
@@ -65,7 +60,7 @@ def page() -> None:
             st.markdown("Check that the stops are where they should be, then press **Run**.")
             figure = kept(cities, "stops", tiles, lambda: to_json(tour_map(cities, tiles=tiles)))
             chart(figure, f"stops-{tiles}", MAP_HEIGHT)
-            wait_for(lambda: not session.compiling(), lambda: COMPILING)
+            compile_status()
         if cities.geographic:
             st.caption("Latitude and longitude give straight lines, not roads. For road distances, upload a matrix.")
     session.warm_up(cities, plan.solvers)
