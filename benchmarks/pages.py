@@ -96,10 +96,6 @@ def comparison(browser, app, cities):
     report("opening a solver's parameters (median)", statistics.median(waits[::2]))
     axis = page.get_by_role("radio", name="Evaluations")
     report("switching the chart's axis", click(axis, f"{has('.xtitle')}.textContent == 'Evaluations'"))
-    every_city = page.get_by_text("Draw every city")
-    if every_city.count() and not page.get_by_label("Draw every city").is_checked():
-        report("drawing every city of three tours", click(every_city, f"!{says('cities shown')}"))
-        report("opening a solver's parameters, after that", click(entry, shown))
     report("opening Statistics", click(page.get_by_role("tab", name="Statistics"), says("Holm")))
     report("opening Replay (1.5 CPU seconds of runs)", click(page.get_by_role("tab", name="Replay"), PLAYER))
     report("replay", button(page, "Play").evaluate(FRAMES_A_SECOND), "frames a second")

@@ -2,7 +2,7 @@
 
 import gc
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 
 import streamlit as st
@@ -65,9 +65,13 @@ class Bench:
 def run_bar(cost: str, ready: bool) -> bool:
     """Run, and what it will cost. True when it has been pressed."""
     with st.container(key="run-bar", gap="xxsmall"):
-        pressed = st.button("Run", icon=":material/play_arrow:", type="primary", width="stretch", disabled=not ready)
+        # A button's own value is lost if a tick redraws the page at that very moment; a callback's note is not.
+        note = partial(st.session_state.update, run_pressed=True)
+        st.button(
+            "Run", icon=":material/play_arrow:", type="primary", width="stretch", disabled=not ready, on_click=note
+        )
         text.caption(cost)
-    return pressed and ready
+    return st.session_state.pop("run_pressed", False) and ready
 
 
 def cities_map(cities: Instance) -> None:

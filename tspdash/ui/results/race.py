@@ -19,7 +19,8 @@ from tspdash.ui.table import swatch
 
 AXES = {"seconds": "Time", "evaluations": "Evaluations"}
 SCALES = {"length": "Length", "gap": "Gap"}
-SKETCH = 3_000  # cities of a tour that is still changing, or that stands beside others
+SKETCH = 3_000  # cities drawn of a tour that is still changing
+WHOLE = 300_000  # cities in all the maps together, beyond which they are sketches until the user asks
 
 
 def show(view: View) -> None:
@@ -55,7 +56,7 @@ def _tours(view: View) -> None:
     (instance,), (against,) = view.experiment.plan.instances, references(view.experiment, view.bounds)
     most = SKETCH if instance.n > SKETCH else None
     if instance.n > SKETCH and not view.live:
-        whole = st.toggle("Draw every city", instance.n * len(entries) <= 60_000, key=f"{view.key}-all-{instance.n}")
+        whole = st.toggle("Draw every city", instance.n * len(entries) <= WHOLE, key=f"{view.key}-all-{instance.n}")
         most = None if whole else most
     grid = st.grid(columns_for(len(entries)), min_column_width=230)
     for entry in entries:
