@@ -1,5 +1,6 @@
 """A run's clock: the CPU time of its own thread, less the set-up that it shares with other runs."""
 
+import gc
 import sys
 import threading
 import time
@@ -39,6 +40,15 @@ def setup() -> Iterator[None]:
         yield
     finally:
         end_setup()
+
+
+def _book_collection(phase: str, info: dict[str, int]) -> None:
+    # A full collection sweeps the whole program's objects, on whichever thread happens to set it off.
+    if info["generation"] == 2:
+        (begin_setup if phase == "start" else end_setup)()
+
+
+gc.callbacks.append(_book_collection)
 
 
 class Stopwatch:

@@ -41,6 +41,7 @@ class Graph:
     cities: np.ndarray  # each node's position in the input
     scale: float  # integer units in one unit of the instance
     forbidden: int  # the length given to a forbidden leg, more than any tour without one
+    forbidden_length: float  # its true length: inf, or the huge number that a matrix has in its place
     open: bool
     start: int  # nodes; -1 if free
     end: int
@@ -60,9 +61,14 @@ class Graph:
     def nbytes(self) -> int:
         return sum(array.nbytes for array in (self.d[0], self.cities, self.points, self.positions) if array is not None)
 
+    @property
+    def rounding(self) -> float:
+        return self.n / self.scale
+
     def length(self, units: int) -> float:
         """A tour's length in the instance's own unit."""
-        return math.inf if units >= self.forbidden else units / self.scale
+        forbidden, rest = divmod(units, self.forbidden)
+        return rest / self.scale + (forbidden and forbidden * self.forbidden_length)
 
     def closed(self, order: np.ndarray) -> np.ndarray:
         """A tour of the nodes from an order of the cities' nodes."""
@@ -87,18 +93,18 @@ class Graph:
         count = min(count, len(self.cities) - 1)
         return self._lists("nearest", count, lambda: self._nearest(count))
 
-    def candidates(self, count: int) -> Neighbours:
-        """Each node's likely neighbours in a good tour: its bridges, then its nearest cities, and a free end."""
-        count = min(count, len(self.cities) - 1)
+    def candidates(self, count: int, *, ends: bool = True) -> Neighbours:
+        """Each node's likely neighbours in a tour: its bridges, its nearest cities and, with `ends`, a free end."""
+        count, ends = min(count, len(self.cities) - 1), ends and self.open and min(self.start, self.end) < 0
 
         def choose() -> np.ndarray:
             nearest = self.nearest(count).nodes[: len(self.cities)]
             chosen = _first_distinct(np.hstack([nearest[:, :2], self._bridges, nearest[:, 2:]]), count)
-            if self.open and min(self.start, self.end) < 0:
+            if ends:
                 return np.column_stack([chosen, np.full(len(chosen), self.n - 1)])
             return chosen
 
-        return self._lists("candidates", count, choose)
+        return self._lists("candidates and ends" if ends else "candidates", count, choose)
 
     @cached_property
     def _bridges(self) -> np.ndarray:
@@ -162,7 +168,7 @@ def _build(instance: Instance) -> Graph:
         -1 if city is None or not shape.open else int(np.argmax(cities == city)) for city in (shape.start, shape.end)
     )
     d: Distances
-    points, positions, power, forbidden = None, None, 2.0, LONGEST_TOUR
+    points, positions, power, forbidden, stand_in = None, None, 2.0, LONGEST_TOUR, math.inf
     if metric and on_the_fly:
         points, factor = instance.embedding[0][cities], instance.embedding[1]
         positions, power = instance.positions[cities], POWERS.get(metric.norm, 2.0)
@@ -174,24 +180,29 @@ def _build(instance: Instance) -> Graph:
         else:
             d = Space(points, metric.norm, metric.rounding, factor, scale, start, end)
     else:
-        d, scale, forbidden = _matrix(instance, start, end)
-    return Graph(instance.digest, d, cities, scale, forbidden, shape.open, start, end, points, positions, power)
+        d, scale, forbidden, stand_in = _matrix(instance, start, end)
+    return Graph(
+        instance.digest, d, cities, scale, forbidden, stand_in, shape.open, start, end, points, positions, power
+    )
 
 
-def _matrix(instance: Instance, start: int, end: int) -> tuple[Matrix, float, int]:
+def _matrix(instance: Instance, start: int, end: int) -> tuple[Matrix, float, int, float]:
     n, cities = instance.n, np.arange(instance.n)
     exact = instance.between(cities[:, None], cities) if instance.matrix is None else instance.matrix
-    allowed = np.isfinite(exact)
-    forbidden = LONGEST_TOUR if allowed.all() else LONGEST_TOUR // (n + 1)
-    scale = _scale(float(exact.max(where=allowed, initial=0.0)), forbidden / (n + 1))
+    # People write 1e99 for "no road". Scaled along with that, the real legs would all round to nothing.
+    longest = float(exact.max())
+    second = float(exact.max(where=exact < longest, initial=0.0))
+    stands_out = longest == math.inf or longest > 1000 * n * second > 0
+    forbidden = LONGEST_TOUR >> (n + 1).bit_length() if stands_out else LONGEST_TOUR
+    scale = _scale(second if stands_out else longest, forbidden / (n + 1))
     legs = np.zeros((n + instance.shape.open,) * 2, np.int64)
     for first in range(0, n, search.BLOCK):
         rows = slice(first, min(first + search.BLOCK, n))
-        legs[rows, :n] = np.minimum(exact[rows] * scale + 0.5, forbidden)
+        legs[rows, :n] = np.minimum(exact[rows], forbidden / scale) * scale + 0.5
     if start >= 0:
         legs[n, start] = FIXED
     if end >= 0:
         legs[end, n] = FIXED
     if instance.shape.open and not instance.directed:
         legs[n] = legs[:, n] = np.minimum(legs[n], legs[:, n])
-    return Matrix(legs, instance.directed), scale, forbidden
+    return Matrix(legs, instance.directed), scale, forbidden, longest

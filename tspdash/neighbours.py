@@ -1,5 +1,7 @@
 """Which cities are worth joining: the nearest ones, and those that bridge gaps between clusters."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from tspdash.kernels.quadrants import quadrant_neighbours
@@ -52,7 +54,7 @@ def bridges_in_matrix(legs: np.ndarray) -> np.ndarray:
     return found
 
 
-def _blocks(legs: np.ndarray):  # type: ignore[no-untyped-def]
+def _blocks(legs: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     for first in range(0, len(legs), BLOCK):
         rows = np.arange(first, min(first + BLOCK, len(legs)))
         block = legs[rows] + 1e-3

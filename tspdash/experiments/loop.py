@@ -16,7 +16,7 @@ from tspdash.solvers import Solver, Step, resolved
 LEVELS = 256  # `spent()` moves in steps this coarse, so that a timed run can be recorded and replayed
 TRACE_ROWS = 400
 WARM_UP_SECONDS = 0.03
-TOLERANCE = 1e-6  # solvers add up scaled integers, or floats in another order
+TOLERANCE = 1e-6  # a solver may add up its legs in another order, or in single precision
 
 
 def run_solver(
@@ -124,7 +124,7 @@ def checked_tour(instance: Instance, step: Step) -> tuple[np.ndarray, float]:
     if instance.shape.open and (arranged != tour).any():
         raise ValueError("the route does not keep its fixed start and end")
     length = instance.length(arranged)
-    if not math.isclose(length, step.length, rel_tol=TOLERANCE):
+    if not math.isclose(length, step.length, rel_tol=TOLERANCE, abs_tol=step.rounding):
         raise ValueError(f"the solver reported a length of {step.length:.10g}, but its tour measures {length:.10g}")
     return arranged, length
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from tspdash.kernels.distance import LONGEST_TOUR, Distances, Neighbours
+from tspdash.kernels.distance import LONGEST_TOUR, Distances, Neighbours, dist, leg_to_neighbour
 from tspdash.kernels.jit import kernel
-from tspdash.kernels.moves import Neighbourhood, extents, make, partners, propose
+from tspdash.kernels.moves import TRADE, Neighbourhood, extents, make, partners, propose, usable_side
 from tspdash.kernels.random import draw
-from tspdash.kernels.tour import Tour, journal_has_room, note_best
+from tspdash.kernels.tour import Tour, beside, journal_has_room, note_best, side_of
 
 QUANTILES = 4096
+LONGEST_STAY = 1000
 
 
 @kernel
@@ -20,23 +21,31 @@ def try_moves(
     random: np.ndarray,
     tolerances: np.ndarray,
     temperature: float,
+    tries_per_slack: float,
     count: int,
 ) -> tuple[int, int]:
     """Try up to `count` moves; return how many were tried and how many accepted.
 
     `tolerances` holds the quantiles of the worsening that is accepted at temperature 1, so the loop needs no exp.
+    A random leg gets one try, and `tries_per_slack` more for each unit by which it is longer than t2's shortest.
     """
     state, n = tour.state[0], len(tour.nodes)
-    tried = accepted = 0
+    tried = accepted = stay = t1 = t2 = side = leg = 0
     while tried < count:
-        tried += 1
-        where, how = draw(random), draw(random)
+        if stay == 0:
+            where = draw(random)
+            t2, side = ((where >> 31) * n) >> 32, usable_side(d, tour, where & 1)
+            t1 = beside(tour, t2, 1 - side)
+            leg = dist(d, t2, t1)
+            slack = max(leg - leg_to_neighbour(near, t2, np.int64(0)), 0)
+            stay = 1 + np.int64(min(slack * tries_per_slack, LONGEST_STAY))
+        tried, stay = tried + 1, stay - 1
+        how = draw(random)
         tolerated = np.int64(min(temperature * tolerances[np.uint32(how & (QUANTILES - 1))], LONGEST_TOUR))
-        kind = moves.kinds[np.uint32((((how >> 15) & 0xFFFF) * len(moves.kinds)) >> 16)]
-        t2 = ((where >> 31) * n) >> 32
-        partner = ((where & 0x7FFFFFFF) * partners(near, moves)) >> 31
-        extent = ((how >> 31) * extents(near, moves, kind)) >> 32
-        move = propose(d, near, tour, moves, kind, t2, partner, (how >> 12) & 7, extent, tolerated)
+        kind = moves.kinds[np.uint32((((how >> 14) & 0xFFF) * len(moves.kinds)) >> 12)]
+        extent = (((how >> 26) & 0x7FF) * extents(near, moves, kind)) >> 11
+        partner = ((how >> 37) * partners(near, moves)) >> 26
+        move = propose(d, near, tour, moves, kind, t1, t2, side, leg, partner, (how >> 12) & 3, extent, tolerated)
         if move.change <= tolerated:
             make(tour, move)
             state.length += move.change
@@ -44,5 +53,9 @@ def try_moves(
             note_best(tour)
             if not journal_has_room(tour):
                 break
+            if move.form == TRADE:
+                stay = 0
+            elif stay:  # follow the leg that closed the move
+                t2, side, leg = move.t6, side_of(tour, t1, move.t6), dist(d, move.t6, t1)
     state.evaluations += tried
     return tried, accepted

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tspdash.kernels.distance import Distances, Neighbours
+from tspdash.kernels.distance import Distances, Neighbours, dist, is_directed
 from tspdash.kernels.jit import kernel, routine
 from tspdash.kernels.moves import (
     INSERT,
@@ -14,9 +14,10 @@ from tspdash.kernels.moves import (
     no_move,
     partners,
     propose,
+    usable_side,
 )
 from tspdash.kernels.queue import Queue, is_empty, pop, push_ends
-from tspdash.kernels.tour import Tour
+from tspdash.kernels.tour import Tour, beside
 
 SCAN = np.dtype([("at", "i8"), ("stride", "i8"), ("idle", "i8"), ("city", "i8"), ("best", "i8"), ("best_at", "i8")])
 
@@ -27,13 +28,18 @@ def _best_move(d: Distances, near: Neighbours, tour: Tour, moves: Neighbourhood,
     rest, kind = divmod(pair, len(moves.kinds))
     t2, partner = divmod(rest, partners(near, moves))
     kind, best = moves.kinds[kind], no_move()
-    ways, sizes = 8 if kind == THREE_OPT else 4 if kind == INSERT else 2, extents(near, moves, kind)
-    for way in range(ways):
-        for extent in range(sizes):
-            move = propose(d, near, tour, moves, kind, t2, partner, way, extent, np.int64(-1))
-            if move.change < best.change:
-                best = move
-    tour.state[0].evaluations += ways * sizes
+    sides = 1 if is_directed(d) else 2
+    ways, sizes = 4 if kind == THREE_OPT else 2 if kind == INSERT else 1, extents(near, moves, kind)
+    for either in range(sides):
+        side = usable_side(d, tour, either)
+        t1 = beside(tour, t2, 1 - side)
+        leg = dist(d, t2, t1)
+        for way in range(ways):
+            for extent in range(sizes):
+                move = propose(d, near, tour, moves, kind, t1, t2, side, leg, partner, way, extent, np.int64(-1))
+                if move.change < best.change:
+                    best = move
+    tour.state[0].evaluations += sides * ways * sizes
     return best
 
 

@@ -29,6 +29,7 @@ class Habits(NamedTuple):
     laid: float
     per_length: float
     shortest: float  # shorter legs count as this long, since 1/d has no value between duplicates
+    marks: bool = False  # whether crossing a leg changes it at all
 
 
 class Flock(NamedTuple):
@@ -182,12 +183,11 @@ def walk_ants(
     step: int,
     effort: int,
 ) -> int:
-    """Move every ant on from `step`, for about `effort` legs weighed; return the next step, which is n + 1 when all are home.
+    """Move every ant on from `step`, for about `effort` legs weighed; return the next step, n + 1 once all are home.
 
     `openings` has the first nodes of each ant's tour.
     """
     ants, n = len(openings), len(near.nodes)
-    marking = habits.kept != 1.0 or habits.laid != 0.0 or habits.per_length != 0.0
     if step == 0:
         for ant in range(ants):
             for a in range(n):
@@ -210,9 +210,9 @@ def walk_ants(
                 _visit(flock, ant, step, b)
             else:
                 flock.lengths[ant] = tour_length(d, flock.tours[ant])
-            if marking:
+            if habits.marks:
                 laid = habits.laid + habits.per_length / max(dist(d, a, b), habits.shortest)
-                mark(d, near, trails, a, b, habits.kept, laid, marking)
+                mark(d, near, trails, a, b, habits.kept, laid, habits.marks)
         effort -= ants * (len(flock.wheel) + 16)
         step += 1
     return step

@@ -82,7 +82,7 @@ def _nearest_entrance(d: Distances, near: Neighbours, fragments: Fragments, a: i
 
 @kernel
 def join(d: Distances, near: Neighbours, fragments: Fragments, order: np.ndarray, placed: int, effort: int) -> int:
-    """Extend `order[:placed]` fragment by fragment; return how many are now placed. order[0] starts as a free entrance."""
+    """Extend `order[:placed]` by whole fragments, from the free entrance order[0]; return how many are now placed."""
     fragments.free[len(order)] = False  # the gap of an open route
     while placed < len(order) and effort > 0:
         a, work = np.int64(order[0]), 1

@@ -8,9 +8,11 @@ from tspdash.kernels.distance import Distances, Neighbours, dist, is_directed, l
 from tspdash.kernels.jit import inline, kernel, routine
 from tspdash.kernels.moves import ONE_FLIP, Move, make, no_move, third_leg, usable_side
 from tspdash.kernels.queue import Queue, is_empty, pop, push, queue_of
+from tspdash.kernels.random import uniform
 from tspdash.kernels.tour import JOURNAL_MARGIN, Tour, beside, note_best, rewind, side_of
 
 MAX_DEPTH = 50
+REPAIR_EFFORT = 200_000  # a few milliseconds
 
 
 class Descent(NamedTuple):
@@ -56,7 +58,7 @@ def _best_step(
                 if gain3 <= 0:
                     break
                 t5 = neighbour(near, t4, rank5)
-                if t5 == t3 or t5 == t1:
+                if t5 in (t3, t1):
                     continue
                 for twin in range(1 if is_directed(d) else 1 + onward):
                     form, t6 = third_leg(tour, t2, t3, t5, side, onward, twin)
@@ -121,9 +123,6 @@ def descend(d: Distances, near: Neighbours, tour: Tour, descent: Descent, effort
     return True
 
 
-REPAIR_EFFORT = 200_000  # a few milliseconds
-
-
 @routine
 def repair(d: Distances, near: Neighbours, tour: Tour, descent: Descent) -> None:
     """Descend after a local change, within the effort of one round."""
@@ -133,12 +132,11 @@ def repair(d: Distances, near: Neighbours, tour: Tour, descent: Descent) -> None
 
 
 @inline
-def keep_or_undo(tour: Tour, mark: int, length: int, tolerated: int) -> bool:
-    """Keep the tour if it is at most `tolerated` longer than it was at `mark`."""
+def keep_or_undo(tour: Tour, random: np.ndarray, flips: int, length: int, temperature: float) -> None:
+    """Keep the tour by the Metropolis rule, or go back to the `length` that it had after this many `flips`."""
     state = tour.state[0]
-    if state.length - length <= tolerated:
+    if state.length - length <= -temperature * np.log(1.0 - uniform(random)):
         note_best(tour)
-        return True
-    rewind(tour, mark)
-    state.length = length
-    return False
+    else:
+        rewind(tour, flips)
+        state.length = length

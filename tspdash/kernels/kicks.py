@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from tspdash.kernels.descent import Descent, keep_or_undo, repair
-from tspdash.kernels.distance import LONGEST_TOUR, Distances, Neighbours, dist, leg_to_neighbour, neighbour
+from tspdash.kernels.distance import LONGEST_TOUR, UNREACHED, Distances, Neighbours, dist, leg_to_neighbour, neighbour
 from tspdash.kernels.jit import inline, kernel
 from tspdash.kernels.queue import push
-from tspdash.kernels.random import below, uniform
+from tspdash.kernels.random import below
 from tspdash.kernels.tour import Tour, beside, flip, journal_has_room, steps_between
 
 
@@ -20,17 +20,24 @@ def _wander(near: Neighbours, random: np.ndarray, a: int, steps: int) -> Any:
 
 
 @inline
+def slack_node(d: Distances, near: Neighbours, tour: Tour, random: np.ndarray, side: int, tries: int) -> Any:
+    """Of a few random nodes, the one whose leg on this side has the most room to shrink."""
+    best, most = np.int64(0), np.int64(-UNREACHED)
+    for _ in range(tries):
+        a = below(random, len(tour.nodes))
+        slack = dist(d, a, beside(tour, a, side)) - leg_to_neighbour(near, a, np.int64(0))
+        if slack > most:
+            best, most = a, slack
+    return best
+
+
+@inline
 def _double_bridge(
-    d: Distances, near: Neighbours, tour: Tour, descent: Descent, random: np.ndarray, reach: int, tries: int
+    d: Distances, near: Neighbours, tour: Tour, descent: Descent, random: np.ndarray, reach: int
 ) -> bool:
     """Cut four legs near each other and put the three stretches between them in the opposite order."""
     side = tour.state[0].forward
-    a, slack = np.int64(0), np.int64(-LONGEST_TOUR)
-    for _ in range(tries):
-        other = below(random, len(tour.nodes))
-        excess = dist(d, other, beside(tour, other, side)) - leg_to_neighbour(near, other, np.int64(0))
-        if excess > slack:
-            a, slack = other, excess
+    a = slack_node(d, near, tour, random, side, np.int64(2))
     steps = 1 + below(random, reach)
     b, c, e = _wander(near, random, a, steps), _wander(near, random, a, steps), _wander(near, random, a, steps)
     if steps_between(tour, a, b, side) > steps_between(tour, a, c, side):
@@ -64,7 +71,6 @@ def kick(
     descent: Descent,
     random: np.ndarray,
     reach: int,
-    tries: int,
     temperature: float,
     effort: int,
 ) -> int:
@@ -75,7 +81,7 @@ def kick(
         mark, length = state.flips, state.length
         state.evaluations += 1
         kicks += 1
-        if _double_bridge(d, near, tour, descent, random, reach, tries):
+        if _double_bridge(d, near, tour, descent, random, reach):
             repair(d, near, tour, descent)
-            keep_or_undo(tour, mark, length, np.int64(-temperature * np.log(1.0 - uniform(random))))
+            keep_or_undo(tour, random, mark, length, temperature)
     return kicks

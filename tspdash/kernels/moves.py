@@ -82,10 +82,10 @@ def reversal(d: Distances, tour: Tour, t1: int, t2: int, t3: int, side: int, ope
 @inline
 def swap(d: Distances, tour: Tour, t2: int, t4: int, side: int) -> Move:
     """The cities t2 and t4 change places."""
+    if beside(tour, t4, side) == t2:
+        t2, t4 = t4, t2
     t1, t5 = beside(tour, t2, 1 - side), beside(tour, t2, side)
     t6, t3 = beside(tour, t4, 1 - side), beside(tour, t4, side)
-    if t3 == t2:  # the same swap is found from the other city
-        return no_move()
     change = dist(d, t4, t1) + dist(d, t3, t2) - dist(d, t2, t1) - dist(d, t3, t4)
     if t5 == t4:
         return Move(change + dist(d, t2, t4) - dist(d, t4, t2), np.int64(ONE_FLIP), t1, t2, t3, t4, t3, t4)
@@ -150,27 +150,28 @@ def propose(
     tour: Tour,
     moves: Neighbourhood,
     kind: int,
+    t1: int,
     t2: int,
+    side: int,
+    leg: int,
     partner: int,
     way: int,
     extent: int,
     tolerated: int,
 ) -> Move:
-    """One move from the city t2.
+    """One move that drops the leg t2-t1, whose length is `leg`.
 
-    `partner` picks t3. The three bits of `way` pick the side and the way to reconnect. `extent` picks an insertion's
+    `partner` picks t3. The two bits of `way` pick the way to reconnect. `extent` picks an insertion's
     size or a 3-opt move's t5. Among neighbours, a move is given up once its change so far exceeds `tolerated`: a move
     that keeps within that can always be begun at a leg from which it does so throughout (Lin and Kernighan, 1973).
     """
-    side = usable_side(d, tour, way & 1)
-    way = 1 if is_directed(d) else way >> 1
-    t1 = beside(tour, t2, 1 - side)
+    way = 1 if is_directed(d) else way
     if moves.anywhere:
         t3 = partner + (partner >= t2)
-        opened, tolerated = dist(d, t2, t3) - dist(d, t2, t1), UNREACHED
+        opened, tolerated = dist(d, t2, t3) - leg, UNREACHED
     else:
         t3 = neighbour(near, t2, partner)
-        opened = leg_to_neighbour(near, t2, partner) - dist(d, t2, t1)
+        opened = leg_to_neighbour(near, t2, partner) - leg
     if t3 == t1 or opened > tolerated:
         return no_move()
     if kind == REVERSE:

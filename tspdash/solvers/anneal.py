@@ -14,7 +14,7 @@ from tspdash.kernels.distance import tour_length
 from tspdash.solvers import neighbourhood as shared
 from tspdash.solvers.base import Internal, Rng, Solver, Spent, Step
 from tspdash.solvers.parameters import parameter
-from tspdash.solvers.walk import Start, Walk
+from tspdash.solvers.walk import Start, Walk, nearest_neighbour_walk
 
 LEVELS = {"schedule": ["levels"]}
 BUDGET = {"schedule": ["budget"]}
@@ -24,7 +24,7 @@ class Anneal(Solver):
     """Simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983)."""
 
     title = "Annealing"
-    presets = {"tuned": {}, "textbook": {**shared.TEXTBOOK, "schedule": "levels"}}
+    presets = {"tuned": {}, "textbook": {**shared.TEXTBOOK, "focus": 0.0, "schedule": "levels"}}
     internals = (
         Internal("temperature", "Temperature", "Temperature", log=True),
         Internal("accepted", "Share of moves accepted", "Share of moves accepted"),
@@ -38,14 +38,17 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
 
 - **By levels:** try $k\,n$ moves on $n$ cities, then set $T \leftarrow c\,T$, from $T_0$ down to $T_1 = r\,T_0$.
   At $T_0$, the spread in length among random tours is accepted with probability $p_0$.
-- **By budget:** $T$ falls geometrically from $T_0 = h\,\ell$ to $T_1 = f\,\ell$ as the budget is spent, where
-  $\ell$ is the mean leg of a greedy tour.
+- **By budget:** with a share $s$ of the budget spent, $T = T_1\,(T_0/T_1)^{(1-s)^2}$, from $T_0 = h\,\ell$ to
+  $T_1 = f\,\ell$, where $\ell$ is the mean leg of a greedy or nearest-neighbour tour.
 """
 
     start: Start = shared.start_parameter("greedy")
-    moves: shared.Moves = shared.moves_parameter("reverse-insert-3opt")
+    moves: shared.Moves = shared.moves_parameter("reverse-3opt")
     segment: int = shared.segment_parameter(3)
-    neighbours: int = shared.neighbours_parameter(6)
+    neighbours: int = shared.neighbours_parameter(5)
+    focus: float = parameter(
+        10.0, "Extra tries at a leg for each mean leg by which it could shrink; 0 treats all alike.", ge=0, le=1000
+    )
     acceptance: Literal["metropolis", "logistic"] = parameter("metropolis", "The rule for taking a worse tour.")
     schedule: Literal["levels", "budget"] = parameter(
         "budget", "Cool in fixed levels to an end of its own, or smoothly over the whole budget."
@@ -73,7 +76,7 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
         when={**LEVELS, "end_temperature": [None]},
     )
     hot: float = parameter(
-        0.4,
+        5.0,
         "The first temperature, in mean legs.",
         symbol="h",
         gt=0,
@@ -81,7 +84,7 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
         when={**BUDGET, "start_temperature": [None]},
     )
     cold: float = parameter(
-        0.03,
+        0.05,
         "The last temperature, in mean legs.",
         symbol="f",
         gt=0,
@@ -115,15 +118,18 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
         near, moves = shared.neighbourhood(graph, self.moves, self.segment, self.neighbours)
         tolerances = np.maximum(self._tolerance((np.arange(QUANTILES) + 0.5) / QUANTILES), 0).astype(np.float32)
         walk = Walk(graph, rng)
-        first, last = self._temperatures(walk)
+        list(walk.restart(self.start))
+        mean_leg = (walk if self.start != "random" else nearest_neighbour_walk(graph, rng)).mean_leg
+        first, last = self._temperatures(walk, mean_leg)
         yield walk.step()
+        tries_per_slack = self.focus / mean_leg
         # A reversal of a directed tour takes time in proportion to its length, and so does a flip of a long tour.
         most = 200_000 // (1 + graph.n // (20 if graph.directed and not self.neighbours else 10_000))
         for temperature, count in self._levels(first, last, graph.n) if self.ends else self._slope(first, last, spent):
             while count > 0:
                 effort = min(walk.effort(most), count)
                 tried, accepted = try_moves(
-                    graph.d, near, walk.tour, moves, walk.random, tolerances, temperature, effort
+                    graph.d, near, walk.tour, moves, walk.random, tolerances, temperature, tries_per_slack, effort
                 )
                 count = count - tried if self.ends else 0
                 yield walk.step({"temperature": temperature / graph.scale, "accepted": accepted / tried})
@@ -132,13 +138,9 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
         """The worsening that is taken with this chance at temperature 1."""
         return -np.log(chance) if self.acceptance == "metropolis" else np.log(1 / chance - 1)
 
-    def _temperatures(self, walk: Walk) -> tuple[float, float]:
-        """The first and the last temperature. Leaves the walk at its start tour."""
+    def _temperatures(self, walk: Walk, mean_leg: float) -> tuple[float, float]:
+        """The first and the last temperature."""
         graph = walk.graph
-        gauge = walk if self.start == "greedy" or self.ends else Walk(graph, walk.rng)
-        list(walk.restart(self.start))
-        if gauge is not walk:
-            list(gauge.restart("greedy"))
         if self.start_temperature:
             first = self.start_temperature * graph.scale
         elif self.ends:
@@ -147,12 +149,12 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
             lengths = [tour_length(graph.d, graph.closed(walk.rng.permutation(nodes))) for _ in samples]
             first = (max(lengths) - min(lengths)) / float(self._tolerance(self.start_acceptance))
         else:
-            first = self.hot * gauge.mean_leg
+            first = self.hot * mean_leg
         first = min(max(first, 1e-9), 1e30)
         if self.end_temperature:
             last = self.end_temperature * graph.scale
         else:
-            last = first * self.end_ratio if self.ends else self.cold * gauge.mean_leg
+            last = first * self.end_ratio if self.ends else self.cold * mean_leg
         return first, min(max(last, 1e-300), first)
 
     def _levels(self, first: float, last: float, n: int) -> Iterator[tuple[float, int]]:
@@ -161,5 +163,6 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
 
     @staticmethod
     def _slope(first: float, last: float, spent: Spent) -> Iterator[tuple[float, int]]:
+        # A short hot spell settles the legs between clusters; the many legs within them need the long cool one.
         while True:
-            yield first * (last / first) ** spent(), 2**62
+            yield last * (first / last) ** ((1 - spent()) ** 2), 2**62

@@ -17,6 +17,8 @@ from tspdash.kernels.jit import KERNELS_DIGEST, digest_of
 from tspdash.paths import PACKAGE
 from tspdash.solvers.parameters import Parameter, parameters_of, spelled
 
+_SEARCH_SOURCES = [PACKAGE / "graph.py", PACKAGE / "neighbours.py", *sorted((PACKAGE / "solvers").rglob("*.py"))]
+
 Rng = np.random.Generator
 Spent = Callable[[], float]
 
@@ -35,6 +37,7 @@ class Step(NamedTuple):
     internals: Callable[[], Mapping[str, float]] | Mapping[str, float] | None = None  # by `Internal.key`
     walk: Any = None  # the tour where the search now stands, or a function that returns it
     trails: Callable[[], tuple[np.ndarray, np.ndarray, np.ndarray]] | None = None  # from, to, strength in 0..1
+    rounding: float = 0.0  # how far `length` may be off, if it was added up from rounded distances
 
 
 def resolved(value: Any) -> Any:
@@ -148,7 +151,7 @@ def _spec(solver: Solver) -> str:
 def _code_version(cls: type[Solver]) -> str:
     try:
         own = Path(inspect.getfile(cls))
-        built_in = [PACKAGE / "graph.py", *sorted(own.parent.glob("*.py"))] if own.is_relative_to(PACKAGE) else []
+        built_in = _SEARCH_SOURCES if own.is_relative_to(PACKAGE) else []
         return f"{KERNELS_DIGEST[:8]}{digest_of(own, *built_in)[:8]}"
     except (OSError, TypeError):
         return ""

@@ -9,8 +9,8 @@ import numpy as np
 from tspdash.graph import Graph
 from tspdash.kernels import construct
 from tspdash.kernels import tour as tours
-from tspdash.kernels.descent import Descent, descend, descent_from
-from tspdash.kernels.distance import UNREACHED, Neighbours, tour_length
+from tspdash.kernels.descent import descend, descent_from
+from tspdash.kernels.distance import UNREACHED, Neighbours, measure_legs, tour_length
 from tspdash.kernels.random import seeded
 from tspdash.solvers.base import Rng, Step
 
@@ -45,10 +45,15 @@ class Walk:
     def evaluations(self) -> int:
         return int(self.state["evaluations"])
 
-    @property
+    @cached_property
     def mean_leg(self) -> float:
-        """Of the best tour so far, leaving out any forbidden legs."""
-        return self.best % self.graph.forbidden / self.graph.n
+        """Of the tour as it is when first asked. Legs count as 10 median legs at most, so outliers don't set it."""
+        order = self.order()
+        following, legs = np.empty((len(order), 1), np.uint32), np.empty((len(order), 1), np.int64)
+        following[order, 0] = np.roll(order, -1)
+        measure_legs(self.graph.d, following, legs)
+        real = legs[(legs > 0) & (legs < self.graph.forbidden)]
+        return float(np.minimum(real, 10 * np.median(real)).mean()) if len(real) else 1.0
 
     def effort(self, most: int = ROUND) -> int:
         """Evaluations for the next round."""
@@ -89,21 +94,21 @@ class Walk:
             self._save_best()
         measured = self.graph.length
         fields = {"current": measured(length), "internals": internals, "walk": self._route, **more}
-        return Step(self._best_route, measured(best), evaluations, **fields)
+        return Step(self._best_route, measured(best), evaluations, rounding=self.graph.rounding, **fields)
 
-    def restart(self, start: Start) -> Iterator[None]:
+    def restart(self, start: Start, skipped: float = GREEDY_SKIPS) -> Iterator[None]:
         """Move to a new start tour. Once there is a tour to report, this pauses between rounds of work."""
-        for _ in self._build(start):
+        for _ in self._build(start, skipped):
             if self.best < UNREACHED:
                 yield
 
-    def descend(self, near: Neighbours, depth: int) -> Iterator[Descent]:
+    def descend(self, near: Neighbours, depth: int) -> Iterator[None]:
         """Local search from every node, pausing after each round."""
         descent = descent_from(self.shuffled(), self.graph.n, depth)
         done = False
         while not done:
             done = descend(self.graph.d, near, self.tour, descent, self.effort())
-            yield descent
+            yield
 
     def shuffled(self) -> np.ndarray:
         """The nodes in random order, but in blocks that fit the processor's cache."""
@@ -111,7 +116,7 @@ class Walk:
         nodes = (np.arange(0, n, block)[:, None] + self.rng.permutation(min(n, block))).ravel()
         return nodes[nodes < n]
 
-    def _build(self, start: Start) -> Iterator[None]:
+    def _build(self, start: Start, skipped: float) -> Iterator[None]:
         graph, n = self.graph, len(self.graph.cities)
         order = np.arange(n, dtype=np.uint32)
         if start == "random":
@@ -120,7 +125,7 @@ class Walk:
             fragments = construct.single_cities(n)
             for first in range(0, len(self._short_legs) if start == "greedy" else 0, ROUND):
                 construct.match(
-                    fragments, self._short_legs[first : first + ROUND], graph.directed, self.random, GREEDY_SKIPS
+                    fragments, self._short_legs[first : first + ROUND], graph.directed, self.random, skipped
                 )
                 yield
             entrances = np.flatnonzero(fragments.free[:n])
@@ -146,6 +151,13 @@ class Walk:
 
     def _best_route(self) -> np.ndarray:
         return self.graph.route(self.best_order())
+
+
+def nearest_neighbour_walk(graph: Graph, rng: Rng) -> Walk:
+    """A tour that only sets a scale, for temperatures or pheromone, and takes no part in the race."""
+    walk = Walk(graph, rng)
+    list(walk.restart("nearest"))
+    return walk
 
 
 def _order_of(tour: tours.Tour) -> np.ndarray:

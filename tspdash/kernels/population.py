@@ -1,0 +1,115 @@
+"""A population of tours that improve each other by edge assembly, while keeping as many different legs as they can."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tspdash.kernels.assembly import Child, follow, merge_subtours, take_cycle
+from tspdash.kernels.cycles import Cycles, find_cycles
+from tspdash.kernels.distance import Distances, Neighbours, is_directed
+from tspdash.kernels.jit import inline, kernel
+
+CHILDREN = 30  # of each pair
+COLUMNS = 32  # legs from one node share a count only if their other ends are a multiple of this apart
+
+
+class Population(NamedTuple):
+    links: np.ndarray  # a row a tour
+    lengths: np.ndarray
+    counts: np.ndarray  # how many tours use each leg
+    entropy: np.ndarray  # what a leg adds to the population's entropy, by its count
+    winner: np.ndarray  # the best child so far: each touched node with its links
+
+
+@inline
+def _count_of(directed: bool, a: int, b: int) -> Any:
+    row, column = (a, b) if directed or a < b else (b, a)
+    return np.uint32(row * COLUMNS + (column & (COLUMNS - 1)))
+
+
+@kernel
+def enrol(population: Population, directed: bool, member: int, change: int) -> None:
+    """Add a member's legs to the counts, or take them off."""
+    links = population.links[member]
+    for at in range(len(links)):
+        if (at & 1 == 0) if directed else (at >> 1 < links[at]):
+            population.counts[_count_of(directed, at >> 1, np.int64(links[at]))] += change
+
+
+@inline
+def _recount(population: Population, directed: bool, node: int, old: np.ndarray, new: np.ndarray, counted: int) -> Any:
+    """The loss of entropy when a node's links go from old to new. The counts change by `counted`, 0 or 1."""
+    loss = 0.0
+    for links, others, change in ((old, new, -1), (new, old, 1)):
+        for slot in range(1 if directed else 2):
+            other = np.int64(links[2 * node + slot])
+            if other != others[2 * node] and (directed or (other != others[2 * node + 1] and node < other)):
+                at = _count_of(directed, node, other)
+                count = np.int64(population.counts[at])
+                loss += population.entropy[count] - population.entropy[count + change]
+                population.counts[at] += change * counted
+    return loss
+
+
+@kernel
+def breed(
+    d: Distances,
+    near: Neighbours,
+    population: Population,
+    cycles: Cycles,
+    child: Child,
+    random: np.ndarray,
+    pairs: np.ndarray,
+    effort: int,
+) -> tuple[int, int, int]:
+    """Replace the first tour of each pair by its best child, for about `effort` evaluations.
+
+    Returns the numbers of pairs done, of evaluations and of tours replaced.
+    """
+    directed, winner, n = is_directed(d), population.winner, len(child.order)
+    done = evaluations = replaced = 0
+    while done < len(pairs) and evaluations < effort:
+        first, second = pairs[done, 0], pairs[done, 1]
+        parent = population.links[first]
+        done += 1
+        evaluations += 1 + n // 16
+        found = find_cycles(parent, population.links[second], directed, random, cycles, np.int64(CHILDREN))
+        if found < 2:  # with one cycle, the only child is the other parent
+            continue
+        follow(parent, child.order, child.position)
+        for at in range(2 * n):
+            child.links[at] = parent[at]
+        best_score, best_change, best_size = 0.0, 0, 0
+        for cycle in range(found):
+            child.touched[0] = 0
+            change = take_cycle(d, child, cycles.nodes[cycles.starts[cycle] : cycles.starts[cycle + 1]])
+            if change < 0:  # merging seldom gains, and is most of the work
+                cost, work = merge_subtours(d, near, child)
+                change, evaluations = change + cost, evaluations + work
+            loss, size, spare = 0.0, 0, 3 * n
+            for entry in range(1, child.touched[0] + 1):
+                node = np.int64(child.touched[entry])
+                if child.links[2 * node] != parent[2 * node] or child.links[2 * node + 1] != parent[2 * node + 1]:
+                    if change < 0:
+                        loss += _recount(population, directed, node, parent, child.links, np.int64(0))
+                        winner[spare + size], winner[spare + size + 1], winner[spare + size + 2] = (
+                            node,
+                            child.links[2 * node],
+                            child.links[2 * node + 1],
+                        )
+                        size += 3
+                    child.links[2 * node], child.links[2 * node + 1] = parent[2 * node], parent[2 * node + 1]
+            # The most gain for the least loss of diversity.
+            score = -change / max(loss, 1e-9)
+            if score > best_score:
+                best_score, best_change, best_size = score, change, size
+                for at in range(size):
+                    winner[at] = winner[spare + at]
+        for at in range(0, best_size, 3):
+            node = np.int64(winner[at])
+            child.links[2 * node], child.links[2 * node + 1] = winner[at + 1], winner[at + 2]
+            _recount(population, directed, node, parent, child.links, np.int64(1))
+            parent[2 * node], parent[2 * node + 1] = winner[at + 1], winner[at + 2]
+        population.lengths[first] += best_change
+        replaced += best_size > 0
+    return done, evaluations, replaced

@@ -1,0 +1,212 @@
+"""Ant colony optimisation."""
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from tspdash.errors import InputError
+from tspdash.graph import graph_of
+from tspdash.instance import Instance
+from tspdash.kernels.descent import descent_from
+from tspdash.kernels.distance import UNREACHED
+from tspdash.kernels.focused import Sortie, send_ants
+from tspdash.solvers.ants.colony import Colony, no_lists
+from tspdash.solvers.ants.variants import VARIANTS, Found
+from tspdash.solvers.base import LENGTH_PANEL, Internal, Rng, Solver, Spent, Step
+from tspdash.solvers.parameters import parameter
+from tspdash.solvers.walk import GROWTH, Walk, nearest_neighbour_walk
+
+MAX_TRAILS = 16_000_000  # 256 MB a run
+DEPTHS = {"2-opt": 0, "3-opt": 1, "lk": 5}
+SEARCH_NEIGHBOURS = 6
+ANT_SYSTEMS = {"variant": ["ant-system", "elitist"]}
+FEW_ANTS = 10
+STRAYING = 0.2  # the least pheromone on a city's other legs together, beside 1 on the leg of the focused ants' tour
+HOT, COLD = 5.0, 0.05  # the worsening of that tour which focused ants accept, in mean legs, at first and at last
+
+
+class Ants(Solver):
+    """Ant colony optimisation (Dorigo, Maniezzo and Colorni, 1996) and its main descendants."""
+
+    title = "Ant colony"
+    presets = {
+        "tuned": {},
+        "textbook": {
+            "variant": "ant-system",
+            "beta": 5.0,
+            "rho": 0.5,
+            "neighbours": 0,
+            "local_search": "none",
+            "iterations": 100,
+        },
+    }
+    internals = (
+        Internal("cycle_best", "Best tour of the cycle", LENGTH_PANEL),
+        Internal("cycle_mean", "Mean tour of the cycle", LENGTH_PANEL),
+        Internal("branching", "Well-trodden legs a city (2 is stagnation)", "Well-trodden legs a city"),
+    )
+    explanation = r"""
+In each cycle $m$ ants build tours. From city $i$ an ant goes to an unvisited city $j$ with probability proportional to
+
+$$\tau_{ij}^{\,\alpha} \, (1/d_{ij})^{\beta},$$
+
+where $\tau$ is the pheromone, at first $\tau_0$. After the cycle a share evaporates, $\tau \leftarrow (1-\rho)\,\tau$.
+
+- **Ant system:** an ant with a tour of length $L$ lays $Q/L$ on each of its legs (*cycle*); or it lays $Q/d_{ij}$
+  (*quantity*) or $Q$ (*density*) as it crosses a leg. **Elitist:** the best tour so far lays as $e$ more ants.
+- **Max-min:** only the best ant lays pheromone, and $\tau$ stays between two limits.
+- **Colony:** an ant takes the heaviest leg outright with chance $q_0$, and wears a share $\xi$ off each leg that it
+  crosses. Only the best tour so far is renewed.
+- **Focused:** max-min, but an ant walks just $k$ cities of a good tour, leaving it where it chooses another leg, and
+  local search looks only there. The colony moves on to the ant's tour if it is shorter or, early on, a little longer.
+"""
+
+    variant: Literal["ant-system", "elitist", "max-min", "colony", "focused"] = parameter(
+        "focused", "Which ants lay pheromone, and how they build a tour."
+    )
+    alpha: float = parameter(
+        1.0, "The weight of pheromone in an ant's choice; 0 switches it off.", symbol="α", ge=0, le=20
+    )
+    beta: float = parameter(0.5, "The weight of nearness in an ant's choice.", symbol="β", ge=0, le=50)
+    rho: float = parameter(0.3, "Share of the pheromone that evaporates in each cycle.", symbol="ρ", ge=0, le=1)
+    ants: int | None = parameter(
+        None,
+        "Ants in a cycle; auto is one for each city, but fewer for colony and focused.",
+        symbol="m",
+        ge=1,
+        le=10**6,
+    )
+    iterations: int | None = parameter(None, "Cycles to run; auto goes on until the budget ends.", ge=1)
+    neighbours: int = parameter(6, "An ant chooses among this many near cities; 0 allows any city.", ge=0, le=64)
+    local_search: Literal["none", "2-opt", "3-opt", "lk"] = parameter(
+        "lk", "Polish each ant's tour, which makes the solver a hybrid."
+    )
+    deposit: Literal["cycle", "quantity", "density"] = parameter(
+        "cycle", "Lay Q/L after the tour, or Q/d or Q on crossing a leg.", when=ANT_SYSTEMS
+    )
+    q: float = parameter(100.0, "The amount of pheromone that an ant lays.", symbol="Q", gt=0, when=ANT_SYSTEMS)
+    initial_pheromone: float | None = parameter(
+        None,
+        "Auto is what one cycle of nearest-neighbour tours would lay on a leg.",
+        symbol="τ₀",
+        gt=0,
+        when=ANT_SYSTEMS,
+    )
+    elite: int | None = parameter(
+        None,
+        "The best tour lays as this many ants; auto is one for each city.",
+        symbol="e",
+        ge=0,
+        le=10**6,
+        when={"variant": ["elitist"]},
+    )
+    q0: float = parameter(
+        0.9, "Chance of taking the heaviest leg outright.", symbol="q₀", ge=0, le=1, when={"variant": ["colony"]}
+    )
+    wear: float = parameter(
+        0.1,
+        "Share of a leg's extra pheromone that a crossing ant wears off.",
+        symbol="ξ",
+        ge=0,
+        le=1,
+        when={"variant": ["colony"]},
+    )
+    stretch: int = parameter(
+        400,
+        "Cities that an ant visits before it rejoins the tour.",
+        symbol="k",
+        ge=3,
+        le=10_000,
+        when={"variant": ["focused"]},
+    )
+
+    @model_validator(mode="after")
+    def _can_learn(self) -> Self:
+        if self.variant in ("max-min", "focused") and self.rho < 1e-9:
+            raise ValueError(f"the limits of {self.variant} ants come from rho, so it must be above 0")
+        return self
+
+    @property
+    def ends(self) -> bool:
+        return self.iterations is not None
+
+    @property
+    def hybrid(self) -> bool:
+        return self.local_search != "none"
+
+    def check(self, instance: Instance) -> None:
+        if self.neighbours == 0 and instance.n**2 > MAX_TRAILS:
+            raise InputError(
+                f"With neighbours=0, ants keep pheromone on all {instance.n:,} x {instance.n:,} legs, which needs "
+                f"{16 * instance.n**2 / 1e9:,.1f} GB a run. The limit is {int(MAX_TRAILS**0.5):,} cities; "
+                "set neighbours=20 for more."
+            )
+
+    def search(self, instance: Instance, rng: Rng, spent: Spent) -> Iterator[Step]:
+        walk = Walk(graph_of(instance), rng)
+        cycles = count() if self.iterations is None else range(self.iterations)
+        return self._focused(walk, cycles, spent) if self.variant == "focused" else self._whole_tours(walk, cycles)
+
+    def _whole_tours(self, walk: Walk, cycles: Iterable[int]) -> Iterator[Step]:
+        """Construct, improve, update the trails."""
+        graph, gauge = walk.graph, nearest_neighbour_walk(walk.graph, walk.rng)
+        near = graph.nearest(self.neighbours) if self.neighbours else no_lists(graph.n)
+        colony = Colony(walk, near, self.alpha, self.beta, self.rho, gauge.mean_leg)
+        ants = self.ants or (FEW_ANTS if self.variant == "colony" else len(graph.cities))
+        variant = VARIANTS[self.variant](self, colony, ants, gauge.best)
+        in_step = variant.habits.marks
+        flock = colony.flock(ants, in_step)
+        for _ in cycles:
+            openings, total, cycle_best = colony.openings(ants), 0.0, Found(flock.tours[0], np.inf)
+            while len(openings):
+                size = min(len(flock.tours), len(openings), ants if in_step else walk.evaluations // GROWTH + 1)
+                yield from colony.pauses(colony.build_tours(flock, variant.habits, openings[:size]))
+                openings, tours, lengths = openings[size:], flock.tours[:size], flock.lengths[:size]
+                for ant in range(size if self.hybrid else 0):
+                    walk.move_to(tours[ant])
+                    yield from colony.pauses(
+                        walk.descend(graph.candidates(SEARCH_NEIGHBOURS), DEPTHS[self.local_search])
+                    )
+                    tours[ant], lengths[ant] = walk.order(), walk.length
+                walk.state["evaluations"] += size
+                total, winner = total + lengths.sum(dtype=float), lengths.argmin()
+                if lengths[winner] < cycle_best.length:
+                    cycle_best = Found(tours[winner].copy(), int(lengths[winner]))
+                    walk.move_to(cycle_best.tour, evaluations=0)
+                variant.after_tours(tours, lengths)
+                if len(openings):
+                    yield colony.step()
+            yield from colony.pauses(variant.after_cycle(cycle_best, Found(walk.best_order(), walk.best)))
+            colony.end_cycle(int(cycle_best.length), total / ants)
+            yield colony.step()
+
+    def _focused(self, walk: Walk, cycles: Iterable[int], spent: Spent) -> Iterator[Step]:
+        """The ants work on one tour in place, and that tour lays the pheromone."""
+        graph, depth = walk.graph, DEPTHS.get(self.local_search, 0)
+        list(walk.restart("greedy"))
+        near = graph.candidates(self.neighbours, ends=False) if self.neighbours else no_lists(graph.n)
+        colony = Colony(walk, near, self.alpha, self.beta, self.rho, walk.mean_leg)
+        polish_near = graph.candidates(SEARCH_NEIGHBOURS)
+        yield colony.step()
+        if self.hybrid:
+            yield from colony.pauses(walk.descend(polish_near, depth))
+        # Enough ants that updating all the trails is a small part of a cycle.
+        ants = self.ants or max(FEW_ANTS, graph.n * colony.width // 1000)
+        flock, descent = colony.flock(1), descent_from(np.empty(0, np.uint32), graph.n, depth)
+        for _ in cycles:
+            colony.lay(walk.order()[None], np.array([self.rho]))
+            yield from colony.pauses(colony.evaporate(STRAYING / max(colony.width - 1, 1), 1.0))
+            home, shortest, total = 0, UNREACHED, 0.0
+            while home < ants:
+                temperature = walk.mean_leg * HOT * (COLD / HOT) ** spent()
+                sortie = Sortie(near, colony.trails, flock, self.stretch, self.hybrid, temperature)
+                sent, best, lengths = send_ants(
+                    graph.d, polish_near, walk.tour, descent, walk.random, sortie, ants - home, walk.effort()
+                )
+                home, shortest, total = home + sent, min(shortest, best), total + lengths
+                if home == ants:
+                    colony.end_cycle(shortest, total / ants)
+                yield colony.step()
