@@ -142,7 +142,7 @@ def test_no_default_depends_on_the_unit(spec):
 @pytest.mark.parametrize("spec", PRESETS)
 def test_an_evaluation_budget_is_kept_within_five_percent(spec):
     evaluations = 2000 if spec == "ants:textbook" else 2_000_000
-    run = finished(Instance("", "euclidean", points(200)), spec, Budget(evaluations=evaluations))
+    run = finished(Instance("", "euclidean", points(400)), spec, Budget(evaluations=evaluations))
     assert evaluations <= run.evaluations <= 1.05 * evaluations
 
 

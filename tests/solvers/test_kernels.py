@@ -81,7 +81,7 @@ def test_each_move_changes_the_length_by_what_it_claims(n, seed, kind, neighbour
     walk = random_walk(problem(n, seed, directed), seed)
     near, moves = neighbourhood(walk.graph, kind, 3, neighbours)
     for _ in range(60):
-        try_moves(walk.graph.d, near, walk.tour, moves, walk.random, np.ones(QUANTILES, np.float32), 1e30, 0.0, 1)
+        try_moves(walk.graph.d, near, walk.tour, moves, walk.random, np.ones(QUANTILES, np.float32), 1e30, 1.0, 3)
         assert walk.length == naive_length(walk.graph, walk.order())
         assert walk.best == naive_length(walk.graph, walk.best_order())
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from tspdash.kernels.distance import LONGEST_TOUR, Distances, Neighbours, dist, leg_to_neighbour
 from tspdash.kernels.jit import kernel
-from tspdash.kernels.moves import TRADE, Neighbourhood, extents, make, partners, propose, usable_side
+from tspdash.kernels.moves import SWAP, Neighbourhood, extents, make, partners, propose, usable_side
 from tspdash.kernels.random import draw
 from tspdash.kernels.tour import Tour, beside, journal_has_room, note_best, side_of
 
@@ -53,7 +53,7 @@ def try_moves(
             note_best(tour)
             if not journal_has_room(tour):
                 break
-            if move.form == TRADE:
+            if kind == SWAP:
                 stay = 0
             elif stay:  # follow the leg that closed the move
                 t2, side, leg = move.t6, side_of(tour, t1, move.t6), dist(d, move.t6, t1)
