@@ -70,8 +70,10 @@ def test_a_live_chart_keeps_its_zoom_and_a_widget_does_not_end_the_job(app, page
     expect(curves).to_have_count(0)
     button(page, "Back to those settings").click()
     expect(page.get_by_label("Runs", exact=True).first).to_have_value("3000")
+    same_plot = chart(page, "compare-convergence").element_handle()
     button(page, "Stop").click()
     expect(leaderboard(page)).to_be_visible()
+    assert same_plot.evaluate("plot => plot.isConnected")
 
 
 def test_entries_are_edited_duplicated_added_and_removed(app, page):

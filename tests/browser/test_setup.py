@@ -6,7 +6,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, chart
+from tests.browser.steps import button, chart, fill
 
 
 def test_it_listens_on_this_computer_alone(app):
@@ -24,6 +24,10 @@ def test_it_opens_on_a_map_in_its_own_theme_with_no_network(app, new_page, schem
     expect(cities.locator(".point")).to_have_count(200)
     assert len(cities.locator(".js-fill").get_attribute("d")) > 10_000  # the land
     assert cities.evaluate("plot => plot.layout.font.color").upper() == ink
+    first = cities.element_handle()
+    fill(page, "Runs", 11)
+    expect(page.get_by_text("33 runs")).to_be_visible()
+    assert first.evaluate("plot => plot.isConnected"), "the map was built anew, which flickers"
     expect(button(page, "Run")).to_be_enabled()
     for solver in ("Annealing", "Hill climbing", "Ant colony"):
         expect(page.locator("summary", has_text=solver)).to_be_visible()

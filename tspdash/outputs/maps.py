@@ -101,7 +101,7 @@ def _ends(instance: Instance, projection: Projection) -> list[Trace]:
 
 
 def _basemap(projection: Projection) -> list[Trace]:
-    styles = {
+    styles: dict[str, Trace] = {
         "land": {"mode": "none", "fill": "toself", "fillcolor": LAND},
         "borders": {"mode": "lines", "line": {"color": BORDER, "width": 0.6}},
     }

@@ -28,7 +28,7 @@ class Projection:
         """A tour's points, and the city at each. A leg across the cut leaves at one edge and returns at the other."""
         cities = np.append(tour, tour[:1]) if closed else np.asarray(tour)
         points = self.points[cities]
-        across = np.flatnonzero(np.abs(np.diff(points[:, 0])) > 180) if self.geographic else []
+        across = np.flatnonzero(self.geographic & (np.abs(np.diff(points[:, 0])) > 180))
         if not len(across):
             return points, cities
         here, there = points[across], points[across + 1]

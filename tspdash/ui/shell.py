@@ -23,9 +23,11 @@ def main() -> None:
     st.set_page_config(page_title="tspdash", page_icon=str(WEB / "icon.svg"), layout="wide")
     st.logo(str(WEB / "logo.svg"), size="large")
     st.html(WEB / "style.css")
-    st.html(f"<script>{(WEB / 'page.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
     page = st.navigation([page_named(name) for name in ICONS], position="top")
-    session.begin()
+    # One block whatever it holds: if the page moved by one place, the browser would build all of it again.
+    with st.container(key="backstage"):
+        st.html(f"<script>{(WEB / 'page.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
+        session.begin()
     page.run()
     # A click overtakes a slow run of the script, which learns of it only at its next element. If it got to the end
     # instead, Streamlit would drop the newer run's fragments, and a job's progress would freeze.

@@ -45,7 +45,7 @@ def _curves(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.caption("The best length so far: the median run, and a band over the middle half.", width="stretch")
         axis = _switch("Against", AXES, f"{view.key}-axis")
-        scale = "gap" if view.several else _switch("Scale", SCALES, f"{view.key}-scale")
+        scale: Any = "gap" if view.several else _switch("Scale", SCALES, f"{view.key}-scale")
     arguments = view.experiment, view.earlier, axis, view.bounds, scale
     before = view.earlier and (view.earlier.plan.signature, view.earlier.origin.created, len(view.earlier.runs))
     view.chart("convergence", lambda: convergence_with_earlier(*arguments), axis, scale, before, height=290)

@@ -62,14 +62,15 @@ function configuration(plot) {
 
 async function draw(plot) {
   const Plotly = await library(plot.wanted.library);
-  // Figures that arrive while the browser is busy are skipped, but for the last.
-  await new Promise((resolve) => setTimeout(resolve));
+  // Of the figures that arrive while the chart rests, only the last is drawn.
+  await new Promise((resolve) => setTimeout(resolve, plot.restsUntil - performance.now()));
   if (!plot.isConnected || !plot.clientWidth) return;
   const style = getComputedStyle(plot).getPropertyValue("--st-background-color");
   const state = [plot.wanted.figure, style, plot.clientWidth, plot.clientHeight];
   if (plot.drawn?.every((part, index) => part === state[index])) return;
   plot.drawn = state;
 
+  const began = performance.now();
   const figure = JSON.parse(plot.wanted.figure);
   const layout = themed(figure.layout, plot);
   const view = JSON.stringify([layout.uirevision, ...[layout.xaxis, layout.yaxis].map((a) => [a?.title, a?.type])]);
@@ -80,6 +81,8 @@ async function draw(plot) {
   const first = !plot.configuration;
   plot.configuration ??= configuration(plot);
   await Plotly.react(plot, figure.data, layout, plot.configuration);
+  // A slow browser draws less often, and leaves the cores to the solvers.
+  plot.restsUntil = performance.now() + Math.min(12 * (performance.now() - began), 450);
   if (first) {
     plot.on("plotly_relayout", (change) => rememberZoom(plot, change));
     plot.on("plotly_doubleclick", () => resetZoom(plot));
@@ -89,7 +92,7 @@ async function draw(plot) {
 export default function ({ data, parentElement }) {
   let plot = parentElement.querySelector(".chart");
   if (!plot) {
-    plot = Object.assign(document.createElement("div"), { className: "chart", zoom: {}, revision: 1 });
+    plot = Object.assign(document.createElement("div"), { className: "chart", zoom: {}, revision: 1, restsUntil: 0 });
     plot.observer = new ResizeObserver(() => draw(plot));
     plot.observer.observe(plot);
     parentElement.append(plot);
