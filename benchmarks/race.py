@@ -1,0 +1,175 @@
+"""Race the solvers against their peers, and write the tables and the plot of docs/performance.md.
+
+TSPLIB_DIR=... python benchmarks/race.py [--acotsp PROGRAM] [--faco PROGRAM]
+"""
+
+import argparse
+import os
+import re
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import peers
+
+from tspdash.experiments.loop import run_solver
+from tspdash.experiments.run import Budget
+from tspdash.inputs import load
+from tspdash.instance import Instance
+from tspdash.outputs.palette import colours
+from tspdash.solvers import parse_spec
+
+DOCS = Path(__file__).parents[1] / "docs"
+CLUSTERED = ["fl1400", "d1655", "rl1889", "fl3795"]
+SUITE = ["pcb442", "rat783", "pr1002", "fl1400", "d1655", "rl1889", "pr2392", "fl3795", "fnl4461"]
+LARGE = ["usa13509", "d18512"]
+UNSEEN = ["rl5915", "uniform:2500:11", "clustered:3000:12", "drilling:2000:13"]  # no default was tuned on these
+LADDER = [0.0625, 0.125, 0.25, 0.5, 1.0]
+RACES = {
+    "suite": (
+        SUITE,
+        {"lk": LADDER, "fast-tsp": [0.5, 2.0], "LKH": [2.0], "ants": LADDER[:4], "ants,alpha=0": [0.5]}
+        | {"Focused ACO": [0.5, 2.0], "ACOTSP": [2.0], "anneal": [0.125, 0.5, 2.0], "OR-Tools": [2.0]},
+    ),
+    "large": (LARGE, {"lk": [5.0], "fast-tsp": [10.0]}),
+    "unseen": (UNSEEN, {"lk": [1.0], "fast-tsp": [2.0], "ants": [0.5], "Focused ACO": [2.0], "anneal": [2.0]}),
+}
+ONE_SEED = ["LKH", "OR-Tools"]  # slow, and no target rests on them
+RIVALS = {"lk": ["fast-tsp", "LKH"], "ants": ["Focused ACO", "ACOTSP"]}
+
+
+def drilling(n, seed):
+    """Holes as on a circuit board: rows and blocks of pins at a fixed pitch."""
+    rng, holes = np.random.default_rng(seed), np.empty((0, 2))
+    while len(holes) < n:
+        pins = np.indices((rng.integers(4, 40), rng.choice([1, 2, 2, 6]))).reshape(2, -1).T * [25, rng.choice([25, 75])]
+        holes = np.unique(np.vstack([holes, pins[:, :: rng.choice([1, -1])] + 25 * rng.integers(0, 400, 2)]), axis=0)
+    return holes[rng.permutation(len(holes))[:n]]
+
+
+@cache
+def instance_of(name):
+    """Under TSPLIB's rounding, which is all that the peers read."""
+    if name.startswith("drilling"):
+        return Instance(name, "EUC_2D", drilling(*map(int, name.split(":")[1:])))
+    if ":" in name:
+        return Instance(name, "EUC_2D", np.rint(load(name).coords * 20))
+    folder = Path(os.environ["TSPLIB_DIR"])
+    optimum = pd.read_csv(folder / "optima.csv", index_col="file").optimum[f"{name}.tsp"]
+    return replace(load(folder / f"{name}.tsp"), optimum=float(optimum))
+
+
+@cache
+def preparation(name, spec):
+    """Seconds that the distances and neighbour lists take. Runs share them, but here each run is charged for them."""
+    instance, solver = instance_of(name), parse_spec(spec)
+    run_solver(instance, solver, 0, Budget(0.5))  # compiles
+    shifted = Instance(name, instance.metric, instance.coords + len(spec))  # the same cities, unknown to the cache
+    return run_solver(shifted, solver, 0, Budget(0.5)).setup_seconds
+
+
+def race_on(name, entries, seeds, programs):
+    rows, instance = [], instance_of(name)
+    for entry, budgets in entries.items():
+        for budget in budgets:
+            for seed in range(1 if entry in ONE_SEED else seeds):
+                if entry in programs:
+                    length, seconds = programs[entry](instance, budget, seed)
+                else:
+                    charged = preparation(name, entry)
+                    run = run_solver(instance, parse_spec(entry), seed, Budget(max(budget - charged, 0.001)))
+                    length, seconds = run.length, run.seconds + charged
+                rows.append({"instance": name, "entry": entry, "budget": budget, "length": length, "seconds": seconds})
+    runs = pd.DataFrame(rows)
+    print(f"{name} done", file=sys.stderr)
+    return runs.assign(gap=100 * (runs.length / (instance.optimum or runs.length.min()) - 1))
+
+
+def mean_gaps(runs):
+    return runs.pivot_table("gap", ["entry", "budget"], "instance", sort=False)
+
+
+def table(runs):
+    gaps = mean_gaps(runs).groupby("entry", sort=False).tail(1)
+    taken = runs.groupby(["entry", "budget"]).seconds.mean()
+    lines = [["Solver", "Seconds", *gaps.columns, "Mean"], ["---", *["--:"] * (len(gaps.columns) + 2)]]
+    for (entry, budget), row in gaps.iterrows():
+        name = f"`{entry}`" if is_ours(entry) else entry
+        lines.append([name, f"{taken[entry, budget]:.1f}", *(f"{gap:.3f}" for gap in row), f"**{row.mean():.3f}**"])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def ratios(runs):
+    """For each rival's longest run: our shortest budget that does as well, and where our longest does worse."""
+    gaps, taken, lines = mean_gaps(runs), runs.groupby(["entry", "budget"]).seconds.mean(), []
+    for ours, rivals in RIVALS.items():
+        for rival in (rival for rival in rivals if rival in gaps.index):
+            theirs, seconds, said = gaps.loc[rival].iloc[-1], taken[rival].iloc[-1], []
+            for label, names in (("on the mean", list(gaps.columns)), ("on the clustered four", CLUSTERED)):
+                if set(names) <= set(gaps.columns):
+                    means = gaps.loc[ours, names].mean(axis=1)
+                    level = means.index[means <= theirs[names].mean()]
+                    said.append(
+                        f"{label} in {level[0]:g} s ({seconds / level[0]:.0f}x)" if len(level) else f"never {label}"
+                    )
+            lost = ", ".join(gaps.columns[gaps.loc[ours].iloc[-1] > theirs + 1e-9]) or "no instance"
+            lines.append(f"- `{ours}` matches {seconds:.1f} s of {rival} {' and '.join(said)}. It loses on {lost}.")
+    return "\n".join(lines)
+
+
+def plot(runs, path):
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    axes = figure.subplots()
+    means = runs[runs.entry != "ants,alpha=0"].groupby(["entry", "budget"], sort=False)[["seconds", "gap"]].mean()
+    entries = means.index.unique("entry")
+    for entry, colour in zip(entries, colours(len(entries)), strict=True):
+        points, ours = means.loc[entry], is_ours(entry)
+        axes.loglog(points.seconds, points.gap, "o-" if ours else "s--", color=colour)
+        axes.annotate(entry, points.iloc[-1], (7, -3), textcoords="offset points", weight="bold" if ours else None)
+    axes.set(xlabel="Seconds on one core", ylabel="Mean gap to the optimum, %", xmargin=0.12)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:g}")
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=110)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--acotsp", help="the acotsp program of github.com/MLopez-Ibanez/ACOTSPQAP")
+    parser.add_argument("--faco", help="the faco program of github.com/RSkinderowicz/FocusedACO")
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--jobs", type=int, default=1, help="instances at a time; each needs an idle core")
+    parser.add_argument("--only", choices=RACES)
+    options = parser.parse_args()
+    if not os.environ.get("TSPLIB_DIR"):
+        sys.exit("Skipped: set TSPLIB_DIR to a folder of TSPLIB instances with their optima.csv.")
+    programs = peers.available(options.acotsp, options.faco)
+    page = DOCS / "performance.md"
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for title, (names, entries) in RACES.items():
+            if options.only not in (None, title):
+                continue
+            entries = {entry: budgets for entry, budgets in entries.items() if entry in programs or is_ours(entry)}
+            races = [pool.submit(race_on, name, entries, options.seeds, programs) for name in names]
+            runs = pd.concat(race.result() for race in races)
+            text = f"{table(runs)}\n\n{ratios(runs)}"
+            print(f"\n{text}\n", flush=True)
+            marked = re.compile(f"(?<=<!-- {title} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+            page.write_text(marked.sub(text + "\n", page.read_text("utf-8"), count=1), "utf-8")
+            if title == "suite":
+                plot(runs, DOCS / "gap-against-time.png")
+
+
+def is_ours(entry):
+    return entry.partition(",")[0] in ("lk", "ants", "anneal")
+
+
+if __name__ == "__main__":
+    main()
