@@ -103,6 +103,18 @@ def test_entries_are_edited_duplicated_added_and_removed(app, page):
     run(page)
     assert len(rows(page)) == 3
     expect(page.get_by_text("The budget cut short 4 runs")).to_be_visible()
+    button(page, "Give all four times the budget").click()
+    expect(page).to_have_url(re.compile("seconds=0.04&"))
+    expect(leaderboard(page)).to_be_visible()
+
+
+def test_textbook_solvers_can_be_left_to_finish(app, page):
+    page.goto(f"{app}/?cities=eil51&solver=anneal:textbook&solver=climb:textbook&evaluations=10000&runs=2")
+    run(page)
+    assert "Cut short" in rows(page)[0]
+    button(page, "Let each solver finish").click()
+    expect(page).to_have_url(re.compile("seconds=auto"))
+    expect(leaderboard(page)).not_to_contain_text("Cut short")
 
 
 def test_several_instances_and_every_view(app, page):

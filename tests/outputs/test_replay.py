@@ -69,6 +69,9 @@ class Shuffle(Solver):
             yield Step(best, instance.length(best), evaluations)
 
 
+del Solver.known["shuffle"]  # other tests go through every known solver
+
+
 def test_the_payload_is_bounded_at_any_size():
     experiment, data = played(builtin("uniform:20000"), [Shuffle()] * 3, evaluations=60)
     assert len(json.dumps(data)) < 2_500_000 and "sketch" in data["map"]["note"]

@@ -59,7 +59,7 @@ function addInternals(parent, entry, redraws) {
 function addEntry(parent, entry, { map, unit, known, seeds }, options, redraws) {
   const box = add(parent, "section");
   const title = seeds.size > 1 ? `${entry.label}, seed ${entry.seed}` : entry.label;
-  add(box, "p", { className: "name", title }, swatch(entry.colour), title);
+  add(box, "p", { className: "name" }, swatch(entry.colour), title);
   const [lengths, marks] = ["lengths", "marks"].map((className) => add(box, "p", { className }));
   const stage = add(box, "div", { className: "stage", role: "img", ariaLabel: `The tour of ${title}` });
   const [land, canvas] = [add(stage, "canvas"), add(stage, "canvas")];

@@ -10,6 +10,7 @@ from tspdash.errors import InputError
 from tspdash.experiments.examples import EXAMPLES, Example, example_of
 from tspdash.experiments.experiment import Experiment, Plan
 from tspdash.experiments.limits import limits
+from tspdash.experiments.run import Budget
 from tspdash.inputs import builtin, samples
 from tspdash.instance import Instance
 from tspdash.outputs.wording import cost_text
@@ -41,7 +42,7 @@ class State(Bench):
 
 @cache
 def default_link() -> Link:
-    return Link(Plan.of(builtin("europe-200"), ["anneal", "climb", "ants"], seconds=0.15))
+    return Link(Plan.of(builtin("europe-200"), ["anneal", "climb", "ants"], seconds=0.1))
 
 
 def page() -> None:
@@ -98,9 +99,13 @@ def _start(state: State, plan: Plan, fresh: bool = False) -> None:
         state.earlier = job.snapshot()
 
 
+def _load_and_start(state: State, plan: Plan) -> None:
+    _start(state, plan)
+    state.load(Link(plan))
+
+
 def _open_example(state: State, example: Example) -> None:
-    _start(state, example.plan)
-    state.load(Link(example.plan))
+    _load_and_start(state, example.plan)
 
 
 def _heading(state: State, cities: Instance | None, plan: Plan | None) -> None:
@@ -139,6 +144,10 @@ def _results(state: State, job: Job) -> None:
 
     live = job.active
     experiment = job.snapshot()
+    place = st.empty()
+    if not live and any(run.cut_short for run in experiment.runs):
+        with place.container(horizontal=True, vertical_alignment="center", border=True):
+            _offer_more_budget(state, job.plan)
     show_results(experiment, PAGE, live, state.earlier)
     if live:
         return
@@ -151,6 +160,20 @@ def _results(state: State, job: Job) -> None:
         if experiment.reused and st.button("Run afresh", help="Compute the saved runs again."):
             _start(state, job.plan, fresh=True)
             st.rerun()
+
+
+def _offer_more_budget(state: State, plan: Plan) -> None:
+    """A textbook schedule that is cut off while still hot loses for that reason alone."""
+    st.markdown(":orange[:material/warning:] Some runs were ended before their schedule was.", width="stretch")
+    seconds, evaluations = plan.budget.seconds, plan.budget.evaluations
+    if all(solver.ends for solver in plan.solvers):
+        label, budget = "Let each solver finish", Budget(target=plan.budget.target)
+    else:
+        label = "Give all four times the budget"
+        budget = replace(plan.budget, seconds=seconds and 4 * seconds, evaluations=evaluations and 4 * evaluations)
+    if st.button(label):
+        _load_and_start(state, replace(plan, budget=budget))
+        st.rerun()
 
 
 def _before_run(state: State, cities: Instance | None, plan: Plan | None, job: Job | None) -> None:

@@ -47,8 +47,9 @@ def _curves(view: View) -> None:
         axis = _switch("Against", AXES, f"{view.key}-axis")
         scale: Any = "gap" if view.several else _switch("Scale", SCALES, f"{view.key}-scale")
     arguments = view.experiment, view.earlier, axis, view.bounds, scale
+    height = 290 + 22 * min(max(len(view.labels) - 3, 0), 6)  # room for the legend
     before = view.earlier and (view.earlier.plan.signature, view.earlier.origin.created, len(view.earlier.runs))
-    view.chart("convergence", lambda: convergence_with_earlier(*arguments), axis, scale, before, height=290)
+    view.chart("convergence", lambda: convergence_with_earlier(*arguments), axis, scale, before, height=height)
 
 
 def _tours(view: View) -> None:
@@ -58,7 +59,7 @@ def _tours(view: View) -> None:
     if instance.n > SKETCH and not view.live:
         whole = st.toggle("Draw every city", instance.n * len(entries) <= WHOLE, key=f"{view.key}-all-{instance.n}")
         most = None if whole else most
-    grid = st.grid(columns_for(len(entries)), min_column_width=230)
+    grid = st.grid(columns_for(len(entries)), min_column_width=230, vertical_alignment="bottom")
     for entry in entries:
         run, colour, key = runs[entry], view.colours[entry], f"{view.key}-tour-{entry + 1}"
         with grid.cell(), st.container(gap="xxsmall"):
@@ -66,7 +67,7 @@ def _tours(view: View) -> None:
             remark = "" if view.live or not run else f" · {against.describe(run.length)}"
             detail = "The best route found uses a forbidden leg" if run and run.forbidden else length + remark
             name = escape(view.labels[entry])
-            st.html(f'<p class="tour-title" title="{name}">{swatch(colour)}<b>{name}</b><br>{escape(detail)}</p>')
+            st.html(f'<p class="tour-title">{swatch(colour)}<b>{name}</b><br>{escape(detail)}</p>')
             height = 420 if len(entries) == 1 else 250
             if run:
                 chart(_map(run, colour, most), key, height)
