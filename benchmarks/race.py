@@ -27,7 +27,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 CLUSTERED = ["fl1400", "d1655", "rl1889", "fl3795"]
 SUITE = ["pcb442", "rat783", "pr1002", "fl1400", "d1655", "rl1889", "pr2392", "fl3795", "fnl4461"]
 LARGE = ["usa13509", "d18512"]
-UNSEEN = ["rl5915", "uniform:2500:11", "clustered:3000:12", "drilling:2000:13"]  # no default was tuned on these
+UNSEEN = ["dsj1000", "uniform:2500:11", "clustered:3000:12", "drilling:2000:13"]  # no default was tuned on these
 LADDER = [0.0625, 0.125, 0.25, 0.5, 1.0]
 RACES = {
     "suite": (

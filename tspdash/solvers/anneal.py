@@ -45,7 +45,7 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
     start: Start = shared.start_parameter("greedy")
     moves: shared.Moves = shared.moves_parameter("reverse-3opt")
     segment: int = shared.segment_parameter(3)
-    neighbours: int = shared.neighbours_parameter(5)
+    neighbours: int = shared.neighbours_parameter(6)
     focus: float = parameter(
         10.0, "Extra tries at a leg for each mean leg by which it could shrink; 0 treats all alike.", ge=0, le=1000
     )
