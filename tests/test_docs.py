@@ -1,6 +1,7 @@
 """The examples in the README and the docs run as they are written."""
 
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -69,3 +70,8 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_parameter_reference_is_up_to_date():
+    reference = runpy.run_path(str(ROOT / "docs" / "parameters.py"))
+    assert reference["PAGE"].read_text("utf-8") == reference["page"](), "run python docs/parameters.py"
