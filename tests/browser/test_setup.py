@@ -1,5 +1,6 @@
 """The app's defaults. CI also runs this against an installed wheel."""
 
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import psutil
@@ -10,8 +11,10 @@ from tests.browser.steps import button, chart, fill
 
 
 def test_it_listens_on_this_computer_alone(app):
-    servers = psutil.Process().children(recursive=True)
-    sockets = [each for server in servers if "python" in server.exe().lower() for each in server.net_connections()]
+    sockets = []
+    for child in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):
+            sockets += child.net_connections()
     addresses = {each.laddr.ip for each in sockets if each.status == "LISTEN" and each.laddr.port == urlsplit(app).port}
     assert addresses and addresses <= {"127.0.0.1", "::1"}
 

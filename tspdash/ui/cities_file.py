@@ -129,8 +129,15 @@ def _understood(own: OwnCities, key: str, editable: bool = True) -> Instance | N
                 text.caption(" · ".join(roles))
             if reading.instance.notes:
                 text.info(" ".join(reading.instance.notes))
+    edition = own.edition
+
+    def change(**options: Any) -> None:
+        # When one file replaces another, the old file's widgets report once more; that is not the user's choice.
+        if own.edition == edition:
+            own.change(**options)
+
     with st.expander("Reading options", type="compact"):
-        option_widgets(reading, own.options, own.change, f"{key}-{own.edition}", from_file=editable)
+        option_widgets(reading, own.options, change, f"{key}-{edition}", from_file=editable)
     if editable and reading.table:
         rows = st.expander("View and edit the rows", key=f"{key}-rows", type="compact", on_change="rerun")
         if rows.open:
