@@ -8,8 +8,8 @@ PAGE = Path(__file__).with_suffix(".md")
 INTRODUCTION = """# Parameters
 
 Set these in a [spec](cli.md#solver-specs), such as `ants:textbook,rho=0.1`, or in the dashboard. `auto` lets the solver
-choose. A spec that sets a parameter which its other settings switch off is refused. [Algorithms](algorithms.md) explains
-the methods. `python docs/parameters.py` writes this page from the solvers' declarations.
+choose. A spec that sets a parameter which its other settings switch off is refused. [Algorithms](algorithms.md)
+explains the methods. `python docs/parameters.py` writes this page from the solvers' declarations.
 """
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tspdash.kernels.distance import LONGEST_TOUR, Distances, Neighbours, dist, leg_to_neighbour
-from tspdash.kernels.jit import kernel
+from tspdash.kernels.jit import int64, kernel
 from tspdash.kernels.moves import SWAP, Neighbourhood, extents, make, partners, propose, usable_side
 from tspdash.kernels.random import draw
 from tspdash.kernels.tour import Tour, beside, journal_has_room, note_best, side_of
@@ -37,11 +37,11 @@ def try_moves(
             t2, side = ((where >> 31) * n) >> 32, usable_side(d, tour, where & 1)
             t1 = beside(tour, t2, 1 - side)
             leg = dist(d, t2, t1)
-            slack = max(leg - leg_to_neighbour(near, t2, np.int64(0)), 0)
-            stay = 1 + np.int64(min(slack * tries_per_slack, LONGEST_STAY))
+            slack = max(leg - leg_to_neighbour(near, t2, int64(0)), 0)
+            stay = 1 + int64(min(slack * tries_per_slack, LONGEST_STAY))
         tried, stay = tried + 1, stay - 1
         how = draw(random)
-        tolerated = np.int64(min(temperature * tolerances[np.uint32(how & (QUANTILES - 1))], LONGEST_TOUR))
+        tolerated = int64(min(temperature * tolerances[np.uint32(how & (QUANTILES - 1))], LONGEST_TOUR))
         kind = moves.kinds[np.uint32((((how >> 14) & 0xFFF) * len(moves.kinds)) >> 12)]
         extent = (((how >> 26) & 0x7FF) * extents(near, moves, kind)) >> 11
         partner = ((how >> 37) * partners(near, moves)) >> 26

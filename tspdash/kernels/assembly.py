@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tspdash.kernels.distance import UNREACHED, Distances, Neighbours, dist, is_directed, leg_to_neighbour, neighbour
-from tspdash.kernels.jit import inline, kernel, routine
+from tspdash.kernels.jit import inline, int64, kernel, routine
 
 
 class Child(NamedTuple):
@@ -43,7 +43,7 @@ def follow(links: np.ndarray, order: np.ndarray, position: np.ndarray) -> None:
 @inline
 def _relink(child: Child, node: int, slot: int, directed: bool, old: int, new: int) -> None:
     at = 2 * np.uint32(node)
-    child.links[np.uint32(at + (slot if directed else np.int64(child.links[at] != old)))] = new
+    child.links[np.uint32(at + (slot if directed else int64(child.links[at] != old)))] = new
     child.touched[0] += 1
     child.touched[child.touched[0]] = node
 
@@ -53,11 +53,11 @@ def take_cycle(d: Distances, child: Child, cycle: np.ndarray) -> int:
     """Drop the cycle's legs of A and join its legs of B; return the change in length."""
     change, directed, size = 0, is_directed(d), len(cycle)
     for place in range(0, size, 2):
-        before, a, b = np.int64(cycle[place - 1]), np.int64(cycle[place]), np.int64(cycle[place + 1])
-        after = np.int64(cycle[place + 2 if place + 2 < size else 0])
+        before, a, b = int64(cycle[place - 1]), int64(cycle[place]), int64(cycle[place + 1])
+        after = int64(cycle[place + 2 if place + 2 < size else 0])
         change += dist(d, a, before) - dist(d, a, b)
-        _relink(child, a, np.int64(0), directed, b, before)
-        _relink(child, b, np.int64(1), directed, a, after)
+        _relink(child, a, int64(0), directed, b, before)
+        _relink(child, b, int64(1), directed, a, after)
     return change
 
 
@@ -69,7 +69,7 @@ def _find_subtours(child: Child, directed: bool) -> tuple[int, int]:
     segments, cuts[0] = 1, 0
     for entry in range(1, child.touched[0], 2):
         one, other = child.position[child.touched[entry]], child.position[child.touched[entry + 1]]
-        if abs(np.int64(one) - np.int64(other)) == 1:
+        if abs(int64(one) - int64(other)) == 1:
             cut, at = max(one, other), segments
             while cuts[at - 1] > cut:
                 cuts[at] = cuts[at - 1]
@@ -89,12 +89,12 @@ def _find_subtours(child: Child, directed: bool) -> tuple[int, int]:
         previous = np.uint32(links[2 * node] ^ links[2 * node + 1] ^ inner)
         while child.subtour[segment] == n:
             child.subtour[segment] = subtours
-            low, high = np.int64(cuts[segment]), np.int64(cuts[segment + 1]) - 1
+            low, high = int64(cuts[segment]), int64(cuts[segment + 1]) - 1
             size += high - low + 1
             if low < high:
                 node, previous = (order[high], order[high - 1]) if node == order[low] else (order[low], order[low + 1])
             node, previous = np.uint32(links[2 * node] ^ links[2 * node + 1] ^ previous), node
-            segment = np.int64(child.segment[child.position[node]])
+            segment = int64(child.segment[child.position[node]])
         child.sizes[subtours] = size
         subtours += 1
     return segments, subtours
@@ -112,10 +112,10 @@ def _mark_inside(child: Child, segments: int, subtour: int, inside: bool) -> Non
 def _better_bridge(d: Distances, links: np.ndarray, a: int, b: int, leg: int, best: Any) -> Any:
     """The cheaper of `best` and joining a to b and their old neighbours to each other: (change, a, a2, b, b2)."""
     for slot_a in range(1 if is_directed(d) else 2):
-        a2 = np.int64(links[np.uint32(2 * a + slot_a)])
+        a2 = int64(links[np.uint32(2 * a + slot_a)])
         opened = leg - dist(d, a, a2)
-        for slot_b in range(np.int64(is_directed(d)), 2):
-            b2 = np.int64(links[np.uint32(2 * b + slot_b)])
+        for slot_b in range(int64(is_directed(d)), 2):
+            b2 = int64(links[np.uint32(2 * b + slot_b)])
             change = opened + dist(d, b2, a2) - dist(d, b2, b)
             if change < best[0]:
                 best = (change, a, a2, b, b2)
@@ -134,12 +134,12 @@ def merge_subtours(d: Distances, near: Neighbours, child: Child) -> tuple[int, i
             if child.sizes[subtour] < child.sizes[smallest]:
                 smallest = subtour
         _mark_inside(child, segments, smallest, True)
-        a = np.int64(0)
-        best = (np.int64(UNREACHED), a, a, a, a)
+        a = int64(0)
+        best = (int64(UNREACHED), a, a, a, a)
         for segment in range(segments):
             if child.subtour[segment] == smallest:
                 for place in range(child.cuts[segment], child.cuts[segment + 1]):
-                    a = np.int64(child.order[place])
+                    a = int64(child.order[place])
                     for rank in range(near.nodes.shape[1]):
                         b = neighbour(near, a, rank)
                         if not child.inside[b]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tspdash.kernels.distance import Distances, Neighbours, dist, is_directed
-from tspdash.kernels.jit import kernel, routine
+from tspdash.kernels.jit import int64, kernel, routine
 from tspdash.kernels.moves import (
     INSERT,
     THREE_OPT,
@@ -36,7 +36,7 @@ def _best_move(d: Distances, near: Neighbours, tour: Tour, moves: Neighbourhood,
         leg = dist(d, t2, t1)
         for way in range(ways):
             for extent in range(sizes):
-                move = propose(d, near, tour, moves, kind, t1, t2, side, leg, partner, way, extent, np.int64(-1))
+                move = propose(d, near, tour, moves, kind, t1, t2, side, leg, partner, way, extent, int64(-1))
                 if move.change < best.change:
                     best = move
     tour.state[0].evaluations += sides * ways * sizes

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tspdash.kernels.distance import UNREACHED, Distances, Neighbours, dist, is_directed, neighbour, tour_length
-from tspdash.kernels.jit import inline, kernel, reordering_routine
+from tspdash.kernels.jit import inline, int64, kernel, reordering_routine
 from tspdash.kernels.random import uniform
 
 FAINTEST = 1e-30  # no weight is less, so a wheel with an open leg never sums to zero
@@ -47,7 +47,7 @@ def column_of(near: Neighbours, a: int, b: int) -> Any:
     """The column of the leg a-b, or -1 if it is no candidate and so carries no pheromone."""
     width = near.nodes.shape[1]
     if width == 0:
-        return np.int64(b)
+        return int64(b)
     for column in range(width):
         if neighbour(near, a, column) == b:
             return column
@@ -56,7 +56,7 @@ def column_of(near: Neighbours, a: int, b: int) -> Any:
 
 @inline
 def _node_in(near: Neighbours, a: int, column: int) -> Any:
-    return neighbour(near, a, column) if near.nodes.shape[1] else np.int64(column)
+    return neighbour(near, a, column) if near.nodes.shape[1] else int64(column)
 
 
 @kernel
@@ -101,9 +101,9 @@ def lay(
 ) -> None:
     """Lay each tour's amount on its legs."""
     for ant in range(len(amounts)):
-        a = np.int64(tours[ant, -1])
+        a = int64(tours[ant, -1])
         for step in range(tours.shape[1]):
-            b = np.int64(tours[ant, step])
+            b = int64(tours[ant, step])
             mark(d, near, trails, a, b, kept, amounts[ant], weigh)
             a = b
 
@@ -193,11 +193,11 @@ def walk_ants(
             for a in range(n):
                 flock.tours[ant, a], flock.places[ant, a], flock.unvisited[ant, a] = a, a, 1.0
             for opening in range(openings.shape[1]):
-                _visit(flock, ant, opening, np.int64(openings[ant, opening]))
+                _visit(flock, ant, opening, int64(openings[ant, opening]))
         step = openings.shape[1]
     while step <= n and effort > 0:
         for ant in range(ants):
-            a, b = np.int64(flock.tours[ant, step - 1]), np.int64(flock.tours[ant, 0])
+            a, b = int64(flock.tours[ant, step - 1]), int64(flock.tours[ant, 0])
             if step < n:
                 b = choose(near, trails, random, habits.greed, a, flock.unvisited[ant], flock.wheel)
                 if b < 0:
@@ -205,7 +205,7 @@ def walk_ants(
                     for place in range(np.uint32(step), np.uint32(n)):
                         leg = dist(d, a, flock.tours[ant, place])
                         if leg < shortest:
-                            b, shortest = np.int64(flock.tours[ant, place]), leg
+                            b, shortest = int64(flock.tours[ant, place]), leg
                     effort -= n - step
                 _visit(flock, ant, step, b)
             else:

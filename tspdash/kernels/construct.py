@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tspdash.kernels.distance import UNREACHED, Distances, Neighbours, dist, is_directed, neighbour
-from tspdash.kernels.jit import inline, kernel
+from tspdash.kernels.jit import inline, int64, kernel
 from tspdash.kernels.random import uniform
 
 NONE = -1
@@ -42,9 +42,9 @@ def match(fragments: Fragments, legs: np.ndarray, directed: bool, random: np.nda
     """Take each leg in turn, but for a share skipped at random, if it joins the ends of two fragments."""
     links, far_end = fragments.links, fragments.far_end
     for leg in range(len(legs)):
-        a, b = np.int64(legs[leg, 0]), np.int64(legs[leg, 1])
-        out = 0 if directed else np.int64(links[a, 0] != NONE)
-        into = 1 if directed else np.int64(links[b, 0] != NONE)
+        a, b = int64(legs[leg, 0]), int64(legs[leg, 1])
+        out = 0 if directed else int64(links[a, 0] != NONE)
+        into = 1 if directed else int64(links[b, 0] != NONE)
         if links[a, out] == NONE and links[b, into] == NONE and far_end[a] != b and uniform(random) >= skipped:
             links[a, out], links[b, into] = b, a
             one, other = far_end[a], far_end[b]
@@ -74,7 +74,7 @@ def _nearest_entrance(d: Distances, near: Neighbours, fragments: Fragments, a: i
             leg = dist(d, a, b)
             if leg < shortest:
                 best, shortest = b, leg
-            b = np.int64(fragments.ring[b, way])
+            b = int64(fragments.ring[b, way])
             if b == anchor:
                 return best, work
     return best, work
@@ -85,17 +85,17 @@ def join(d: Distances, near: Neighbours, fragments: Fragments, order: np.ndarray
     """Extend `order[:placed]` by whole fragments, from the free entrance order[0]; return how many are now placed."""
     fragments.free[len(order)] = False  # the gap of an open route
     while placed < len(order) and effort > 0:
-        a, work = np.int64(order[0]), 1
+        a, work = int64(order[0]), 1
         if placed:
-            a, work = _nearest_entrance(d, near, fragments, np.int64(order[placed - 1]))
+            a, work = _nearest_entrance(d, near, fragments, int64(order[placed - 1]))
         _close(fragments, a)
-        _close(fragments, np.int64(fragments.far_end[a]))
-        previous = np.int64(NONE)
+        _close(fragments, int64(fragments.far_end[a]))
+        previous = int64(NONE)
         while a != NONE:
             order[placed] = a
             placed += 1
             work += 1
             back = not is_directed(d) and fragments.links[a, 0] == previous
-            previous, a = a, np.int64(fragments.links[a, np.int64(back)])
+            previous, a = a, int64(fragments.links[a, int64(back)])
         effort -= work
     return placed

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tspdash.kernels.jit import inline, routine
+from tspdash.kernels.jit import inline, int64, routine
 from tspdash.kernels.random import below, draw
 
 
@@ -69,12 +69,12 @@ def find_cycles(a: np.ndarray, b: np.ndarray, directed: bool, random: np.ndarray
             seen[path[0], 0] = 0
         node, parity = path[np.uint32(top)], top & 1
         links, legs = b if parity else a, (unused[node] >> (2 * parity)) & 3
-        slot = parity if directed else draw(random) & 1 if legs == 3 else np.int64(legs >> 1)
+        slot = parity if directed else draw(random) & 1 if legs == 3 else int64(legs >> 1)
         other = links[np.uint32(2 * node + slot)]
         unused[node] ^= 1 << (2 * parity + slot)
-        unused[other] ^= 1 << (2 * parity + (1 - slot if directed else np.int64(links[2 * other] != node)))
+        unused[other] ^= 1 << (2 * parity + (1 - slot if directed else int64(links[2 * other] != node)))
         top += 1
-        before = np.int64(seen[other, np.uint32(top & 1)])
+        before = int64(seen[other, np.uint32(top & 1)])
         path[np.uint32(top)] = other
         if before < top and path[np.uint32(before)] == other and (before ^ top) & 1 == 0:
             at = cycles.starts[found]

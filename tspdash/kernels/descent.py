@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tspdash.kernels.distance import Distances, Neighbours, dist, is_directed, leg_to_neighbour, neighbour
-from tspdash.kernels.jit import inline, kernel, routine
+from tspdash.kernels.jit import inline, int64, kernel, routine
 from tspdash.kernels.moves import ONE_FLIP, Move, make, no_move, third_leg, usable_side
 from tspdash.kernels.queue import Queue, is_empty, pop, push, queue_of
 from tspdash.kernels.random import uniform
@@ -34,7 +34,7 @@ def _best_step(
     `gain` is what the chain has saved with the leg t1-t2 left open. A move's change is from the chain's start.
     """
     side, width = side_of(tour, t1, t2), near.nodes.shape[1]
-    best, most, evaluations = no_move(), np.int64(0), 1
+    best, most, evaluations = no_move(), int64(0), 1
     for rank3 in range(width):
         gain1 = gain - leg_to_neighbour(near, t2, rank3)
         if gain1 <= 0:
@@ -42,7 +42,7 @@ def _best_step(
         t3 = neighbour(near, t2, rank3)
         if t3 == t1:
             continue
-        for onward in range(np.int64(is_directed(d)), 2):
+        for onward in range(int64(is_directed(d)), 2):
             t4 = beside(tour, t3, side ^ onward ^ 1)
             if t4 == t2:
                 continue
@@ -52,7 +52,7 @@ def _best_step(
                 change = dist(d, t4, t1) - gain2
                 if change < 0:
                     tour.state[0].evaluations += evaluations
-                    return Move(change, np.int64(ONE_FLIP), t1, t2, t3, t4, t3, t4), gain2
+                    return Move(change, int64(ONE_FLIP), t1, t2, t3, t4, t3, t4), gain2
             for rank5 in range(width if descent.depth or is_directed(d) else 0):
                 gain3 = gain2 - leg_to_neighbour(near, t4, rank5)
                 if gain3 <= 0:
@@ -73,7 +73,7 @@ def _best_step(
                     # A chain may not drop a leg that it has itself joined, or it would go round in circles.
                     if (
                         gain4 > most
-                        and gain4 > leg_to_neighbour(near, t6, np.int64(0))
+                        and gain4 > leg_to_neighbour(near, t6, int64(0))
                         and (descent.chained[np.uint32(t5)] != chain or descent.chained[np.uint32(t6)] != chain)
                     ):
                         best, most = Move(change, form, t1, t2, t3, t4, t5, t6), gain4
@@ -94,7 +94,7 @@ def _improve(d: Distances, near: Neighbours, tour: Tour, descent: Descent, t1: i
         if move.change < 0:
             state.length += move.change
             for entry in range(4 * mark, 4 * state.flips):
-                push(descent.queue, np.int64(tour.journal[entry & (len(tour.journal) - 1)]))
+                push(descent.queue, int64(tour.journal[entry & (len(tour.journal) - 1)]))
             return True
         for a in (move.t2, move.t3, move.t4, move.t5):
             descent.chained[np.uint32(a)] = chain
@@ -115,7 +115,7 @@ def descend(d: Distances, near: Neighbours, tour: Tour, descent: Descent, effort
         if state.evaluations >= until or state.flips >= last_flip:
             return False
         t1 = pop(descent.queue)
-        side = usable_side(d, tour, np.int64(0))
+        side = usable_side(d, tour, int64(0))
         ends = (beside(tour, t1, side), beside(tour, t1, 1 - side))
         for end in range(1 if is_directed(d) else 2):
             if _improve(d, near, tour, descent, t1, ends[end]):
@@ -126,7 +126,7 @@ def descend(d: Distances, near: Neighbours, tour: Tour, descent: Descent, effort
 @routine
 def repair(d: Distances, near: Neighbours, tour: Tour, descent: Descent) -> None:
     """Descend after a local change, within the effort of one round."""
-    descend(d, near, tour, descent, np.int64(REPAIR_EFFORT))
+    descend(d, near, tour, descent, int64(REPAIR_EFFORT))
     while not is_empty(descent.queue):
         pop(descent.queue)
 

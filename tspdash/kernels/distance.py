@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import overload
 
-from tspdash.kernels.jit import inline, kernel, routine
+from tspdash.kernels.jit import inline, int64, kernel, routine
 from tspdash.kernels.measure import EUCLIDEAN, norm_of, rounded
 
 LONGEST_TOUR = 2**57  # distances are scaled so that no tour is longer
@@ -66,7 +66,7 @@ def _in_matrix(d: Any, a: Any, b: Any) -> Any:
 def _in_plane(d: Any, a: Any, b: Any) -> Any:
     step = d.points[np.uint32(a)] - d.points[np.uint32(b)]
     distance = norm_of(EUCLIDEAN, step.real, step.imag, 0.0)
-    return np.int64(np.ceil(distance) if d.up else distance + 0.5)
+    return int64(np.ceil(distance) if d.up else distance + 0.5)
 
 
 @routine
@@ -75,14 +75,14 @@ def _across_space(d: Space, a: int, b: int) -> Any:
         return FIXED if min(a, b) == d.start or min(a, b) == d.end else 0
     p = d.points
     distance = d.factor * norm_of(d.norm, p[a, 0] - p[b, 0], p[a, 1] - p[b, 1], p[a, 2] - p[b, 2])
-    return np.int64(rounded(d.rounding, distance) * d.scale + 0.5)
+    return int64(rounded(d.rounding, distance) * d.scale + 0.5)
 
 
 def _in_space(d: Any, a: Any, b: Any) -> Any:
-    return _across_space(d, np.int64(a), np.int64(b))
+    return _across_space(d, int64(a), int64(b))
 
 
-_INLINED = {"forceinline": True, "_nrt": False}
+_INLINED: Any = {"forceinline": True, "_nrt": False}
 
 
 @overload(dist, jit_options=_INLINED, strict=False)
@@ -97,7 +97,7 @@ def _is_directed(d: Any) -> Any:
 
 @inline
 def neighbour(near: Neighbours, a: int, rank: int) -> Any:
-    return np.int64(near.nodes[np.uint32(a), np.uint32(rank)])
+    return int64(near.nodes[np.uint32(a), np.uint32(rank)])
 
 
 @inline

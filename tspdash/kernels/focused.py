@@ -7,7 +7,7 @@ import numpy as np
 from tspdash.kernels.colony import Flock, Trails, choose
 from tspdash.kernels.descent import Descent, keep_or_undo, repair
 from tspdash.kernels.distance import LONGEST_TOUR, UNREACHED, Distances, Neighbours, dist, is_directed
-from tspdash.kernels.jit import inline, kernel
+from tspdash.kernels.jit import inline, int64, kernel
 from tspdash.kernels.kicks import slack_node
 from tspdash.kernels.moves import insertion, make, reversal
 from tspdash.kernels.queue import push_ends
@@ -46,7 +46,7 @@ def _stray(d: Distances, near: Neighbours, tour: Tour, descent: Descent, random:
             if is_directed(d):
                 after = beside(tour, b, side)
                 opened = dist(d, b, ahead) - dist(d, b, after)
-                move = insertion(d, tour, after, b, ahead, 1 - side, np.int64(1), np.int64(1), opened)
+                move = insertion(d, tour, after, b, ahead, 1 - side, int64(1), int64(1), opened)
             else:
                 move = reversal(d, tour, ahead, a, b, 1 - side, dist(d, a, b) - dist(d, a, ahead))
             if move.change < LONGEST_TOUR:  # or it would cut a fixed leg

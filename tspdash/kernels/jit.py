@@ -10,11 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core import event
 
 from tspdash import clock
 from tspdash.paths import PACKAGE
+
+# numba compiles a routine again for each constant or narrower integer that it is passed, so kernels widen them first.
+int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+_config: Any = numba.config  # its settings exist only at run time
 
 
 def digest_of(*files: Path) -> str:
@@ -28,7 +33,7 @@ KERNELS_DIGEST = digest_of(*sorted((PACKAGE / "kernels").glob("*.py")))
 @cache
 def _cache_folder() -> str:
     # numba notices neither an edit to a callee in another file nor a change of flags, so both name the folder.
-    name = f"{KERNELS_DIGEST}-{numba.__version__}-{int(bool(numba.config.BOUNDSCHECK))}"
+    name = f"{KERNELS_DIGEST}-{numba.__version__}-{int(bool(_config.BOUNDSCHECK))}"
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("tspdash", appauthor=False), name)
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
@@ -43,15 +48,16 @@ _scratch: list[tempfile.TemporaryDirectory[str]] = []
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
+    options["no_cfunc_wrapper"] = True
+    previous, _config.CACHE_DIR = _config.CACHE_DIR, _cache_folder()
     try:
-        return numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+        return numba.njit(function, nogil=True, error_model="numpy", **options)
     finally:
-        numba.config.CACHE_DIR = previous
+        _config.CACHE_DIR = previous
 
 
 # Reference counting costs local search a third of its speed. Raising an IndexError needs it, though.
-_UNCOUNTED = {"_nrt": bool(numba.config.BOUNDSCHECK)}
+_UNCOUNTED = {"_nrt": bool(_config.BOUNDSCHECK)}
 
 
 def allocating_kernel(function: Callable[..., Any]) -> Any:

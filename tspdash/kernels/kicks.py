@@ -6,7 +6,7 @@ import numpy as np
 
 from tspdash.kernels.descent import Descent, keep_or_undo, repair
 from tspdash.kernels.distance import LONGEST_TOUR, UNREACHED, Distances, Neighbours, dist, leg_to_neighbour, neighbour
-from tspdash.kernels.jit import inline, kernel
+from tspdash.kernels.jit import inline, int64, kernel
 from tspdash.kernels.queue import push
 from tspdash.kernels.random import below
 from tspdash.kernels.tour import Tour, beside, flip, journal_has_room, steps_between
@@ -22,10 +22,10 @@ def _wander(near: Neighbours, random: np.ndarray, a: int, steps: int) -> Any:
 @inline
 def slack_node(d: Distances, near: Neighbours, tour: Tour, random: np.ndarray, side: int, tries: int) -> Any:
     """Of a few random nodes, the one whose leg on this side has the most room to shrink."""
-    best, most = np.int64(0), np.int64(-UNREACHED)
+    best, most = int64(0), int64(-UNREACHED)
     for _ in range(tries):
         a = below(random, len(tour.nodes))
-        slack = dist(d, a, beside(tour, a, side)) - leg_to_neighbour(near, a, np.int64(0))
+        slack = dist(d, a, beside(tour, a, side)) - leg_to_neighbour(near, a, int64(0))
         if slack > most:
             best, most = a, slack
     return best
@@ -37,7 +37,7 @@ def _double_bridge(
 ) -> bool:
     """Cut four legs near each other and put the three stretches between them in the opposite order."""
     side = tour.state[0].forward
-    a = slack_node(d, near, tour, random, side, np.int64(2))
+    a = slack_node(d, near, tour, random, side, int64(2))
     steps = 1 + below(random, reach)
     b, c, e = _wander(near, random, a, steps), _wander(near, random, a, steps), _wander(near, random, a, steps)
     if steps_between(tour, a, b, side) > steps_between(tour, a, c, side):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tspdash.kernels.distance import UNREACHED, Distances, Neighbours, dist, is_directed, leg_to_neighbour, neighbour
-from tspdash.kernels.jit import inline, routine
+from tspdash.kernels.jit import inline, int64, routine
 from tspdash.kernels.tour import Tour, beside, flip, steps_between
 
 SWAP, REVERSE, INSERT, THREE_OPT = range(4)  # what a solver asks for
@@ -30,13 +30,13 @@ class Move(NamedTuple):
 
 @inline
 def no_move() -> Move:
-    zero = np.int64(0)
-    return Move(np.int64(UNREACHED), zero, zero, zero, zero, zero, zero, zero)
+    zero = int64(0)
+    return Move(int64(UNREACHED), zero, zero, zero, zero, zero, zero, zero)
 
 
 @inline
 def usable_side(d: Distances, tour: Tour, side: int) -> Any:
-    return 1 - tour.state[0].forward if is_directed(d) else np.int64(side)
+    return 1 - tour.state[0].forward if is_directed(d) else int64(side)
 
 
 @routine
@@ -76,7 +76,7 @@ def reversal(d: Distances, tour: Tour, t1: int, t2: int, t3: int, side: int, ope
         change = _directed_reversal(d, tour, t1, t2, t3, t4, side)
     else:
         change = opened + dist(d, t4, t1) - dist(d, t4, t3)
-    return Move(UNREACHED if t4 == t2 else change, np.int64(ONE_FLIP), t1, t2, t3, t4, t3, t4)
+    return Move(UNREACHED if t4 == t2 else change, int64(ONE_FLIP), t1, t2, t3, t4, t3, t4)
 
 
 @inline
@@ -88,9 +88,9 @@ def swap(d: Distances, tour: Tour, t2: int, t4: int, side: int) -> Move:
     t6, t3 = beside(tour, t4, 1 - side), beside(tour, t4, side)
     change = dist(d, t4, t1) + dist(d, t3, t2) - dist(d, t2, t1) - dist(d, t3, t4)
     if t5 == t4:
-        return Move(change + dist(d, t2, t4) - dist(d, t4, t2), np.int64(ONE_FLIP), t1, t2, t3, t4, t3, t4)
+        return Move(change + dist(d, t2, t4) - dist(d, t4, t2), int64(ONE_FLIP), t1, t2, t3, t4, t3, t4)
     change += dist(d, t5, t4) + dist(d, t2, t6) - dist(d, t5, t2) - dist(d, t4, t6)
-    return Move(change, np.int64(TRADE), t1, t2, t3, t4, t5, t6)
+    return Move(change, int64(TRADE), t1, t2, t3, t4, t5, t6)
 
 
 @inline
@@ -103,7 +103,7 @@ def third_leg(tour: Tour, t2: int, t3: int, t5: int, side: int, onward: int, twi
     if onward:
         valid, form, turn = (to_t5 >= twin) & (to_t5 < reach + twin), EXCHANGE + twin, twin
     else:
-        valid, form, turn = (to_t5 < reach - 1) | (to_t5 > reach), TWO_FLIPS, np.int64(to_t5 > reach)
+        valid, form, turn = (to_t5 < reach - 1) | (to_t5 > reach), TWO_FLIPS, int64(to_t5 > reach)
     if not valid:
         return -1, -1
     return form, beside(tour, t5, side ^ turn)
@@ -132,7 +132,7 @@ def insertion(
         return no_move()
     t6 = beside(tour, t5, side)
     change = opened + dist(d, t4, t5) - dist(d, t4, t3) + dist(d, t6, t1) - dist(d, t6, t5)
-    return Move(change, np.int64(EXCHANGE if onward else TWO_FLIPS), t1, t2, t3, t4, t5, t6)
+    return Move(change, int64(EXCHANGE if onward else TWO_FLIPS), t1, t2, t3, t4, t5, t6)
 
 
 class Neighbourhood(NamedTuple):

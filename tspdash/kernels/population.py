@@ -7,7 +7,7 @@ import numpy as np
 from tspdash.kernels.assembly import Child, follow, merge_subtours, take_cycle
 from tspdash.kernels.cycles import Cycles, find_cycles
 from tspdash.kernels.distance import Distances, Neighbours, is_directed
-from tspdash.kernels.jit import inline, kernel
+from tspdash.kernels.jit import inline, int64, kernel
 
 CHILDREN = 30  # of each pair
 COLUMNS = 32  # legs from one node share a count only if their other ends are a multiple of this apart
@@ -33,7 +33,7 @@ def enrol(population: Population, directed: bool, member: int, change: int) -> N
     links = population.links[member]
     for at in range(len(links)):
         if (at & 1 == 0) if directed else (at >> 1 < links[at]):
-            population.counts[_count_of(directed, at >> 1, np.int64(links[at]))] += change
+            population.counts[_count_of(directed, at >> 1, int64(links[at]))] += change
 
 
 @inline
@@ -42,10 +42,10 @@ def _recount(population: Population, directed: bool, node: int, old: np.ndarray,
     loss = 0.0
     for links, others, change in ((old, new, -1), (new, old, 1)):
         for slot in range(1 if directed else 2):
-            other = np.int64(links[2 * node + slot])
+            other = int64(links[2 * node + slot])
             if other != others[2 * node] and (directed or (other != others[2 * node + 1] and node < other)):
                 at = _count_of(directed, node, other)
-                count = np.int64(population.counts[at])
+                count = int64(population.counts[at])
                 loss += population.entropy[count] - population.entropy[count + change]
                 population.counts[at] += change * counted
     return loss
@@ -73,7 +73,7 @@ def breed(
         parent = population.links[first]
         done += 1
         evaluations += 1 + n // 16
-        found = find_cycles(parent, population.links[second], directed, random, cycles, np.int64(CHILDREN))
+        found = find_cycles(parent, population.links[second], directed, random, cycles, int64(CHILDREN))
         if found < 2:  # with one cycle, the only child is the other parent
             continue
         follow(parent, child.order, child.position)
@@ -88,10 +88,10 @@ def breed(
                 change, evaluations = change + cost, evaluations + work
             loss, size, spare = 0.0, 0, 3 * n
             for entry in range(1, child.touched[0] + 1):
-                node = np.int64(child.touched[entry])
+                node = int64(child.touched[entry])
                 if child.links[2 * node] != parent[2 * node] or child.links[2 * node + 1] != parent[2 * node + 1]:
                     if change < 0:
-                        loss += _recount(population, directed, node, parent, child.links, np.int64(0))
+                        loss += _recount(population, directed, node, parent, child.links, int64(0))
                         winner[spare + size], winner[spare + size + 1], winner[spare + size + 2] = (
                             node,
                             child.links[2 * node],
@@ -106,9 +106,9 @@ def breed(
                 for at in range(size):
                     winner[at] = winner[spare + at]
         for at in range(0, best_size, 3):
-            node = np.int64(winner[at])
+            node = int64(winner[at])
             child.links[2 * node], child.links[2 * node + 1] = winner[at + 1], winner[at + 2]
-            _recount(population, directed, node, parent, child.links, np.int64(1))
+            _recount(population, directed, node, parent, child.links, int64(1))
             parent[2 * node], parent[2 * node + 1] = winner[at + 1], winner[at + 2]
         population.lengths[first] += best_change
         replaced += best_size > 0

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tspdash.kernels.jit import inline, routine
+from tspdash.kernels.jit import inline, int64, routine
 from tspdash.kernels.moves import Move
 
 
@@ -39,7 +39,7 @@ def pop(queue: Queue) -> Any:
     node = queue.ring[np.uint32(queue.ends[0] & (len(queue.ring) - 1))]
     queue.ends[0] += 1
     queue.waiting[node] = False
-    return np.int64(node)
+    return int64(node)
 
 
 @routine

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tspdash.kernels.jit import inline
+from tspdash.kernels.jit import inline, int64
 
 
 def seeded(rng: np.random.Generator) -> np.ndarray:
@@ -16,7 +16,7 @@ def draw(random: np.ndarray) -> int:
     random[0] = z
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return int(np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(1)))
+    return int64((z ^ (z >> np.uint64(31))) >> np.uint64(1))
 
 
 @inline

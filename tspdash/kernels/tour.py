@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tspdash.kernels.jit import inline, kernel, routine
+from tspdash.kernels.jit import inline, int64, kernel, routine
 
 NODE = np.dtype([("segment", "u4"), ("index", "i4"), ("ahead", "u4"), ("behind", "u4")], align=True)
 STATE = np.dtype(
@@ -53,7 +53,7 @@ def empty_tour(n: int) -> Tour:
 @inline
 def _place(tour: Tour, a: int) -> Any:
     node = tour.nodes[np.uint32(a)]
-    return np.int64(tour.shift[node.segment]) + node.index
+    return int64(tour.shift[node.segment]) + node.index
 
 
 @inline
@@ -65,7 +65,7 @@ def position(tour: Tour, a: int) -> Any:
 def beside(tour: Tour, a: int, side: int) -> Any:
     """The next node on side 0 or 1. Which side is which holds only until the next flip."""
     node = tour.nodes[np.uint32(a)]
-    ahead, behind = np.int64(node.ahead), np.int64(node.behind)
+    ahead, behind = int64(node.ahead), int64(node.behind)
     # Arithmetic, because a branch here would be mispredicted half of the time.
     return ahead ^ ((ahead ^ behind) & ((_place(tour, a) >> 63) ^ -side))
 
@@ -73,7 +73,7 @@ def beside(tour: Tour, a: int, side: int) -> Any:
 @inline
 def side_of(tour: Tour, a: int, b: int) -> Any:
     """The side of `a` on which the adjacent node `b` lies."""
-    return np.int64(beside(tour, a, np.int64(0)) != b)
+    return int64(beside(tour, a, int64(0)) != b)
 
 
 @inline
@@ -107,7 +107,7 @@ def read(tour: Tour, order: np.ndarray) -> None:
     mirrored = tour.state[0].forward
     for segment in range(tour.state[0].segments):
         first, last = tour.first[segment], tour.last[segment]
-        place = np.int64(tour.shift[segment]) + first
+        place = int64(tour.shift[segment]) + first
         at = len(order) - abs(place) if mirrored else abs(place) - 1
         stride = -1 if (place < 0) != mirrored else 1
         for index in range(np.uint32(first), np.uint32(last + 1)):
@@ -124,7 +124,7 @@ def _cut(tour: Tour, a: int, b: int) -> None:
         return
     new = np.uint32(tour.state[0].segments)
     tour.state[0].segments += 1
-    first, cut, last = np.int64(tour.first[old]), np.int64(max(one.index, other.index)), np.int64(tour.last[old])
+    first, cut, last = int64(tour.first[old]), int64(max(one.index, other.index)), int64(tour.last[old])
     if cut - first <= last - cut:
         tour.first[old], last = cut, cut - 1
     else:
@@ -137,7 +137,7 @@ def _cut(tour: Tour, a: int, b: int) -> None:
 @inline
 def _relink(tour: Tour, a: int, old: int, new: int) -> None:
     node = tour.nodes[np.uint32(a)]
-    was_ahead = -np.int64(node.ahead == old)
+    was_ahead = -int64(node.ahead == old)
     node.ahead ^= (old ^ new) & was_ahead
     node.behind ^= (old ^ new) & ~was_ahead
 
@@ -184,8 +184,8 @@ def rewind(tour: Tour, flips: int) -> None:
     while state.flips > flips:
         state.flips -= 1
         entry = np.uint32((4 * state.flips) & (len(journal) - 1))
-        a, b = np.int64(journal[entry]), np.int64(journal[entry + 1])
-        flip(tour, a, np.int64(journal[entry + 2]), b, np.int64(journal[entry + 3]))
+        a, b = int64(journal[entry]), int64(journal[entry + 1])
+        flip(tour, a, int64(journal[entry + 2]), b, int64(journal[entry + 3]))
         state.flips -= 1
 
 
