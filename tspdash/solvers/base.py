@@ -92,6 +92,10 @@ class Solver(BaseModel):
         """Whether a separate local search polishes the tours that the method itself makes."""
         return False
 
+    def planned_evaluations(self, instance: Instance) -> int | None:
+        """About how many evaluations its own end takes, if that can be foreseen. It serves estimates of time."""
+        return None
+
     def check(self, instance: Instance) -> None:
         """Raise InputError if these settings can't run on the instance."""
 

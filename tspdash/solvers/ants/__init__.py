@@ -137,6 +137,11 @@ where $\tau$ is the pheromone, at first $\tau_0$. After the cycle a share evapor
     def hybrid(self) -> bool:
         return self.local_search != "none"
 
+    def planned_evaluations(self, instance: Instance) -> int | None:
+        if self.iterations is None or self.hybrid or self.variant == "focused":
+            return None
+        return self.iterations * (self.ants or (FEW_ANTS if self.variant == "colony" else instance.n))
+
     def check(self, instance: Instance) -> None:
         if self.neighbours == 0 and instance.n**2 > MAX_TRAILS:
             raise InputError(
