@@ -66,14 +66,15 @@ class Instance:
         return f"Instance({self.name!r}, n={self.n}, metric={self.metric!r})"
 
     @property
-    def _numbers(self) -> np.ndarray:
+    def numbers(self) -> np.ndarray:
+        """Its coordinates or its matrix."""
         numbers = self.matrix if self.coords is None else self.coords
         assert numbers is not None
         return numbers
 
     @property
     def n(self) -> int:
-        return len(self._numbers)
+        return len(self.numbers)
 
     @property
     def geographic(self) -> bool:
@@ -91,8 +92,8 @@ class Instance:
     def digest(self) -> str:
         """Identifies the problem: the numbers, the metric and the shape, but none of the user's text."""
         shape = self.shape
-        digest = hashlib.sha256(f"{self.metric} {self._numbers.shape} {shape.open} {shape.start} {shape.end}".encode())
-        digest.update(self._numbers.data)
+        digest = hashlib.sha256(f"{self.metric} {self.numbers.shape} {shape.open} {shape.start} {shape.end}".encode())
+        digest.update(self.numbers.data)
         return digest.hexdigest()[:32]
 
     @cached_property
@@ -109,11 +110,11 @@ class Instance:
         """Where to draw each city: x and y, or degrees of longitude and latitude."""
         if self.coords is not None:
             return METRICS[self.metric].degrees(self.coords)[:, :2]
-        return approximate_layout(self._numbers) if self.display is None else self.display
+        return approximate_layout(self.numbers) if self.display is None else self.display
 
     @cached_property
     def embedding(self) -> tuple[np.ndarray, float]:
-        return METRICS[self.metric].embed(self._numbers)
+        return METRICS[self.metric].embed(self.numbers)
 
     def between(self, a: Any, b: Any) -> np.ndarray:
         """The exact distances from cities `a` to cities `b`, which broadcast like numpy indices."""

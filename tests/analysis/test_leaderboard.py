@@ -7,8 +7,9 @@ import pytest
 from tests.fakes import INF, Fake, cities, experiment_of, experiment_on
 from tspdash.analysis.labels import labels
 from tspdash.analysis.leaderboard import by_instance, leaderboard, pairwise
-from tspdash.analysis.reference import percent, reference
+from tspdash.analysis.reference import reference
 from tspdash.analysis.results import best_runs, runs_table
+from tspdash.analysis.text import percent
 from tspdash.analysis.verdict import notes, verdict
 from tspdash.experiments.run import Budget
 from tspdash.solvers import parse_spec
@@ -183,3 +184,9 @@ def test_labels_say_what_differs():
         "textbook, rho=0.1)",
     ]
     assert "hybrid" in found[5]
+
+
+@pytest.mark.parametrize("bystanders", [[], [[100, 110]]])
+def test_entries_that_beat_each_other_in_a_ring(bystanders):
+    dice = [[102, 104, 109], [101, 106, 108], [103, 105, 107], *bystanders]
+    assert "in a ring" in verdict(experiment_of(*(faces * (1200 // len(faces)) for faces in dice)))

@@ -13,8 +13,9 @@ from tspdash.analysis.labels import labels
 from tspdash.errors import InputError
 from tspdash.experiments.archive import dumps, loads
 from tspdash.experiments.execute import execute
-from tspdash.experiments.experiment import Plan
+from tspdash.experiments.experiment import Experiment, Plan
 from tspdash.experiments.limits import HOSTED
+from tspdash.experiments.loop import run_solver
 from tspdash.experiments.verify import verify
 from tspdash.inputs import builtin
 from tspdash.instance import Instance
@@ -77,6 +78,47 @@ def test_a_true_tour_that_the_solver_never_found_fails(text):
     assert "shuffle on city-file, seed 0: the replay gives another tour" in problem
 
 
+@pytest.fixture(scope="module")
+def counted():
+    return dumps(execute(Plan.of(cities(n=30), Shuffle(), runs=2, evaluations=50), store=False))
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (("budget", "evaluations"), 25, "does not fit the file's budget"),
+        (("budget", "evaluations"), 51, "had not run out"),
+        (("budget", "seconds"), 1e-9, "went on after"),
+        (("budget", "target"), 1e9, "went on after"),
+        (("runs", 0, "status"), "stopped", "it had finished"),
+        (("runs", 0, "rounds"), 10**18, "more than the file's 50 evaluations"),
+        (("runs", 0, "rounds"), 0, "no rounds"),
+        (("runs", 0, "seconds"), 1e-9, "does not end at"),
+        (("runs", 0, "trace", 0, 3), lambda length: length * 1.01, "leaves the file's curve"),
+        (("runs", 0, "seed"), 77, "doesn't list"),
+        (("runs", 0, "seed"), 1, "repeats"),
+        (("runs", 0, "tour", 3), "x", "runs.0.tour.3"),
+        (("runs",), [], "no tour to verify"),
+        (("solvers", 0, "parameters", "tag"), 1, "the parameters of shuffle,tag=1"),
+        (("solvers", 0, "parameters", "tag"), "x", "not verified"),
+    ],
+)
+def test_a_changed_seed_setting_or_budget_fails(counted, path, value, message):
+    assert verify(counted).ok
+    assert message in verify(edited(counted, path, value)).problems[0]
+
+
+@pytest.mark.parametrize("seconds", [0.002, 0.008])
+def test_a_changed_time_budget_fails(text, seconds):
+    assert "budget" in verify(edited(text, ("budget", "seconds"), seconds)).problems[0]
+
+
+def test_a_stopped_run_verifies():
+    plan = Plan.of(cities(), Shuffle(), runs=1, evaluations=50)
+    run = run_solver(*plan.task(0), stop=iter([False] * 9 + [True]).__next__)
+    assert run.status == "stopped" and verify(dumps(Experiment(plan, (run,)))).ok
+
+
 def test_another_version_is_explained(text):
     older = edited(text, ("solvers", 0, "code"), "0123")
     assert verify(older).ok
@@ -93,9 +135,9 @@ def test_a_solver_that_is_not_installed_still_opens(text, monkeypatch):
     assert results(experiment) == expected and dumps(experiment) == text and solver_classes() == known
     assert labels(experiment.plan.solvers) == ["Shuffle", "Shuffle (tag=4)", "Quitter"]
     verification = verify(text)
-    assert verification.ok and "8 measured again but not replayed" in verification.summary
-    assert "no solver called 'shuffle'" in verification.notes[0]
-    assert not verify(edited(text, ("runs", 0, "length"), 0.1)).ok
+    assert not verification.ok and "8 measured again but not replayed" in verification.summary
+    assert "no solver called 'shuffle'" in verification.problems[0]
+    assert "the tour measures" in verify(edited(text, ("runs", 0, "length"), 0.1)).problems[0]
 
 
 def test_a_file_cannot_pass_its_cities_off_as_a_sample():

@@ -1,5 +1,6 @@
 """A real Dask scheduler and two workers, started as the docs say, on loopback."""
 
+import json
 import shutil
 import socket
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 
 from tests.experiments import toys
 from tests.experiments.toys import Shuffle, cities, results
+from tspdash.cli import main
 from tspdash.errors import InputError
 from tspdash.experiments.execute import execute
 from tspdash.experiments.experiment import Plan
@@ -49,7 +51,14 @@ def homemade(tmp_path, monkeypatch):
     return import_module("homemade_solvers").Shuffle(pause=0.005)
 
 
-def test_killing_a_worker_changes_no_result(cluster, homemade):
+def command(capsys, line):
+    capsys.readouterr()
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main(line.split())
+    return json.loads(capsys.readouterr().out)["runs"]
+
+
+def test_killing_a_worker_changes_no_result(cluster, homemade, capsys):
     address, workers = cluster
     plan = Plan.of([cities(0), cities(1)], [homemade, "anneal"], runs=12, evaluations=10)
     on_threads, seen = execute(plan, store=False), []  # first, so that the workers find the kernels compiled
@@ -63,6 +72,13 @@ def test_killing_a_worker_changes_no_result(cluster, homemade):
     assert workers[0].wait(5) != 0 and {(run.status, run.error) for run in experiment.runs} == {("finished", "")}
     assert results(experiment) == results(on_threads)
     assert execute(plan).reused == len(plan)
+
+    line = "compare uniform:12 --solver anneal --runs 3 --evaluations 500 --fresh --json"
+    on_cluster, here = (command(capsys, line + more) for more in (f" --scheduler {address}", ""))
+    assert [(run["status"], run["tour"]) for run in on_cluster] == [("finished", run["tour"]) for run in here]
+    with distributed.Client(address, set_as_default=False) as client:
+        work = client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.task_prefixes["compute"].state_counts)
+    assert work["memory"] >= len(plan) + 3
 
 
 def test_a_scheduler_that_does_not_answer(monkeypatch):

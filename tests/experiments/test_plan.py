@@ -4,8 +4,9 @@ import pytest
 
 from tests.experiments.toys import Gated, Shuffle, cities
 from tspdash.errors import InputError
+from tspdash.experiments.cores import cpu_quota
 from tspdash.experiments.experiment import Plan
-from tspdash.experiments.limits import HOSTED, LOCAL, cpu_quota, limits
+from tspdash.experiments.limits import HOSTED, LOCAL, limits
 from tspdash.experiments.run import MAX_SEED
 
 
@@ -22,6 +23,7 @@ def test_tasks_go_seed_by_seed():
         ([cities()], [], {}, "at least one solver"),
         ([cities()], [Shuffle()], {"runs": 0}, "at least 1"),
         ([cities()], [Shuffle()], {"runs": 10**12}, "limit"),
+        ([cities()], [Shuffle()], {"evaluations": 0.5}, "whole number"),
         ([cities()], [Shuffle()], {"seed": -1}, "Seeds must be"),
         ([cities()], [Shuffle()], {"seed": MAX_SEED}, "Seeds must be"),
         ([cities(prefix="a"), cities(prefix="b")], [Shuffle()], {}, "same cities"),
@@ -58,6 +60,7 @@ def test_names_change_the_signature_but_not_the_key():
         (Plan.of(cities(), Shuffle(), runs=61), "60 CPU seconds"),
         (Plan.of(cities(), Shuffle(), runs=2001, evaluations=1), "2,000 runs"),
         (Plan.of(map(cities, range(9)), Shuffle(), evaluations=1), "8 instances"),
+        (Plan.of(cities(), [Shuffle(tag=tag) for tag in range(401)], runs=1, evaluations=1), "400 solver settings"),
     ],
 )
 def test_a_host_says_its_limit_and_how_to_run_locally(plan, message):

@@ -134,6 +134,12 @@ def test_an_evaluation_budget_is_metered(host):
     assert {run.status for run in experiment.runs} == {"stopped"}
 
 
+def test_runs_that_overshoot_a_tiny_time_budget_are_metered(host):
+    plan = Plan.of(cities(n=2000), Shuffle(), runs=2000, seconds=1e-9)
+    (experiment,) = ended(host(cpu_seconds=0.01).start(seat("a"), plan))
+    assert "limit of 0.01 CPU seconds" in experiment.notices[0] and len(experiment.runs) < 1000
+
+
 def test_a_job_that_nobody_watches_is_dropped(host, watch):
     job = host().start(seat("a"), gated(silent=False))
     job.seen -= HOSTED.unwatched_seconds + 1

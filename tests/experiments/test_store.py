@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from tests.experiments.toys import Shuffle, cities, results, until
+from tspdash.experiments import origin
 from tspdash.experiments.execute import execute
 from tspdash.experiments.experiment import Plan
 from tspdash.experiments.limits import HOSTED
@@ -123,3 +124,9 @@ def test_a_store_that_was_busy_gets_the_runs_in_the_end(store, monkeypatch):
     with store.transaction(write=True) as db:
         experiment = execute(plan_of(60, pause=0.01), jobs=1, on_run=lambda run: run.seed == 10 and db.rollback())
     assert experiment.notices == () and len(store.finished_runs(experiment.plan)) == 60
+
+
+def test_runs_made_with_other_libraries_are_not_reused(monkeypatch):
+    assert [execute(plan_of(2)).reused for _ in range(2)] == [0, 2]
+    monkeypatch.setattr(origin, "version_of", lambda name, real=origin.version_of: real(name) + "1" * (name == "numpy"))
+    assert execute(plan_of(2)).reused == 0

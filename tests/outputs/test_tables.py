@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from tests.fakes import AWKWARD, INF, experiment_of
+from tspdash.analysis.text import count_text, seconds_text
 from tspdash.outputs.tables import TABLE_FORMATS, export, leaderboard_table, table_file
 from tspdash.outputs.terminal import comparison_text
-from tspdash.outputs.wording import count_text, seconds_text
 
 HOSTILE = pd.DataFrame({"Name": ["=1+1", "a|b\n![x](http://x)", r"[50%] & $_\input{x}"], "Gap": [-1.5, 2.0, None]})
 

@@ -41,7 +41,3 @@ def numbered(texts: Sequence[str]) -> list[str]:
         seen[text] += 1
         unique.append(f"{text} #{seen[text]}" if totals[text] > 1 else text)
     return unique
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

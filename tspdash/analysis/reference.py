@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol
 
 import numpy as np
 
+from tspdash.analysis.text import percent
 from tspdash.instance import Instance
 
 # Equal tours, added up in another order, differ by about 1e-15 of their length.
@@ -64,18 +65,3 @@ def reference(instance: Instance, best: float, bound: LowerBound | None = None) 
         reached = best <= bound.value * (1 + NOISE)
         return Reference(float(bound.value), "proven" if bound.proven or reached else "bound")
     return Reference(best, "best")
-
-
-def percent(gap: float, *, up: bool = False) -> str:
-    """A gap as text. Only a true zero reads as 0%, and `up` keeps an "at most" true after rounding."""
-    if gap == 0 or not math.isfinite(gap):
-        return "0%" if gap == 0 else "∞" if gap > 0 else "–"
-    decimals = 1 if gap >= 10 else max(2, -math.floor(math.log10(abs(gap))))
-    return f"{math.ceil(gap * 10**decimals - 1e-9) / 10**decimals if up else gap:,.{decimals}f}%"
-
-
-def length_text(length: float) -> str:
-    """A whole length in full, and any other to two decimals or, if it is small, to seven digits."""
-    if not math.isfinite(length):
-        return "forbidden leg" if length > 0 else "–"
-    return f"{length:,.{2 if length % 1 else 0}f}" if 1e3 <= length < 1e15 else f"{length:.7g}"

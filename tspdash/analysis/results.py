@@ -61,6 +61,10 @@ def best_runs(experiment: Experiment, instance: int = 0) -> list[Run | None]:
     return [min(finished(runs) or runs, key=lambda run: run.length, default=None) for runs in toured]
 
 
+def shortest_run(experiment: Experiment, instance: int = 0) -> Run | None:
+    return min(filter(None, best_runs(experiment, instance)), key=lambda run: run.length, default=None)
+
+
 def on_instance(experiment: Experiment, instance: int) -> Experiment:
     """The part of an experiment that ran on one of its instances."""
     cities = experiment.plan.instances[instance]

@@ -13,6 +13,7 @@ from tspdash.instance import Instance
 if TYPE_CHECKING:
     from tspdash.analysis.bounds import Bound
 
+ROUTE_FINDER = "lk"
 MOST_SECONDS = 30.0
 
 
@@ -39,7 +40,7 @@ def saving(instance: Instance, length: float) -> float | None:
 def route_plan(instance: Instance) -> Plan:
     """One run of the route finder, with time in step with the number of stops."""
     seconds = min(max(instance.n / 1000, 0.5), MOST_SECONDS)
-    return Plan.of(instance, ["lk"], runs=1, seconds=round(seconds, 1))
+    return Plan.of(instance, ROUTE_FINDER, runs=1, seconds=round(seconds, 1))
 
 
 def best_route(run: Run, bound: "Bound | None") -> Run:

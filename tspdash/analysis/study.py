@@ -40,12 +40,16 @@ def factors_of(vary: Vary) -> tuple[Factor, ...]:
     if isinstance(vary, Mapping):
         vary = [f"{name}={_joined(values)}" for name, values in vary.items()]
     factors = tuple(map(_factor, [vary] if isinstance(vary, str) else vary))
-    names = [name for factor in factors for name in factor.names]
+    names = _names(factors)
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(f"{twice} is varied twice; give all its values in one list.")
     if (size := math.prod(len(factor.levels) for factor in factors)) > MAX_SETTINGS:
         raise InputError(f"That makes {size:,} settings; a study can have at most {MAX_SETTINGS}.")
     return factors
+
+
+def _names(factors: Iterable[Factor]) -> list[str]:
+    return [name for factor in factors for name in factor.names]
 
 
 def _joined(values: Any) -> str:
@@ -77,7 +81,7 @@ class Study:
     @classmethod
     def of(cls, solver: str | Solver, vary: Vary) -> Self:
         base, factors = parse_spec(solver), factors_of(vary)
-        names = [name for factor in factors for name in factor.names]
+        names = _names(factors)
         combinations = (sum(levels, ()) for levels in product(*(factor.levels for factor in factors)))
         settings = [base.changed(**dict(zip(names, values, strict=True))) for values in combinations]
         effective = {parameter.name for setting in settings for parameter in setting.parameters}
@@ -96,7 +100,7 @@ class Study:
     def setting(self, solver: Solver) -> str:
         """A solver's values for what is varied, as `alpha=1, beta=4`."""
         applying = {parameter.name for parameter in solver.parameters}
-        names = [name for factor in self.factors for name in factor.names]
+        names = _names(self.factors)
         shown = [name for name in names if name in applying] or names
         return ", ".join(f"{name}={spelled(getattr(solver, name))}" for name in shown)
 
@@ -115,7 +119,7 @@ def studies_of(solvers: Sequence[Solver], vary: Vary) -> list[Study | None]:
     factors = factors_of(vary)
     if not factors:
         return [None] * len(solvers)
-    names = [name for factor in factors for name in factor.names]
+    names = _names(factors)
     fits = [len(solvers) == 1 or all(name in type(solver).model_fields for name in names) for solver in solvers]
     if not any(fits):
         among = ", ".join(dict.fromkeys(solver.name for solver in solvers))

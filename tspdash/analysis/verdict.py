@@ -6,13 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tspdash.analysis.labels import counted
 from tspdash.analysis.leaderboard import contest, several, shared_gaps, standings
-from tspdash.analysis.reference import length_text
 from tspdash.analysis.results import Bounds, entry_labels, final_lengths, instance_labels, references, sorted_runs
+from tspdash.analysis.text import MOST_NAMED, counted, length_text, listed, share_text
 from tspdash.experiments.experiment import Experiment
-
-MOST_NAMED = 3
 
 
 def verdict(experiment: Experiment) -> str:
@@ -42,15 +39,17 @@ def verdict(experiment: Experiment) -> str:
             f"Too few runs to conclude anything: {len(ranks)} entries need at least {pairs.needed} finished runs each."
         )
     leaders = [entry for entry, rank in ranks.items() if rank == 1]
+    if pairs.beats.any() and (pairs.beats[:, leaders].any() or not pairs.beats[leaders].any()):
+        return "No entry stands out: some beat each other in a ring, as the pairwise tests show."
     if len(leaders) == len(ranks):
         same = not several(experiment) and finished.min() == finished.max()
         return "These runs can't tell them apart" + (": every run found the same length." if same else ".")
     if len(leaders) == 1:
         return _victory(experiment, leaders[0], names)
     beaten = [entry for entry in ranks if pairs.beats[leaders, entry].all()]
-    tie = f"These runs can't tell {_listed([names[entry] for entry in leaders])} apart"
+    tie = f"These runs can't tell {listed([names[entry] for entry in leaders])} apart"
     if beaten:
-        return f"{tie}; {'both' if len(leaders) == 2 else 'all'} beat {_listed([names[entry] for entry in beaten])}."
+        return f"{tie}; {'both' if len(leaders) == 2 else 'all'} beat {listed([names[entry] for entry in beaten])}."
     winner = next(entry for entry in leaders if pairs.beats[entry].any())
     return f"{tie}; {_victory(experiment, winner, names)}"
 
@@ -59,7 +58,7 @@ def _victory(experiment: Experiment, winner: int, names: Sequence[str]) -> str:
     pairs = contest(experiment)
     others = [entry for entry in standings(experiment) if entry != winner]
     rival, *rest = (entry for entry in others if pairs.beats[winner, entry])
-    also = f", and also beats {_listed([names[entry] for entry in rest])}" if rest else ""
+    also = f", and also beats {listed([names[entry] for entry in rest])}" if rest else ""
     return f"{names[winner]} beats {names[rival]} {margin(experiment, winner, rival)}{also}."
 
 
@@ -73,17 +72,6 @@ def margin(experiment: Experiment, winner: int, rival: int) -> str:
     return f"in {share_text(wins)} of pairs of runs" + (f" ({share_text(ties)} are ties)" if ties else "")
 
 
-def share_text(share: float) -> str:
-    """A share in whole percent, where 0% and 100% mean none and all."""
-    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
-
-
-def _listed(names: Sequence[str]) -> str:
-    if len(names) > MOST_NAMED:
-        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1:,} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
 def notes(experiment: Experiment, bounds: Bounds = None) -> list[str]:
     """What the gaps mean, which runs don't count and why, and how to read the ranks."""
     return [*_on_gaps(experiment, bounds), *_on_runs(experiment), *_on_ranks(experiment)]
@@ -95,12 +83,12 @@ def _on_gaps(experiment: Experiment, bounds: Bounds) -> Iterator[str]:
         return
     if several(experiment):
         kinds = Counter(against.name for against in grounds)
-        against = _listed([f"the {name} on {counted(number, 'instance')}" for name, number in kinds.items()])
+        against = listed([f"the {name} on {counted(number, 'instance')}" for name, number in kinds.items()])
         yield f"An entry's gap is the mean over instances of its median run's gap, measured against {against}."
         if left_out := len(grounds) - len(shared_gaps(experiment)):
             yield f"Ranks and gaps leave out {counted(left_out, 'instance')} where an entry has no finished run."
     elif grounds[0].value < math.inf:
-        value = f"{length_text(grounds[0].value)} {experiment.plan.instances[0].unit}".strip()
+        value = length_text(grounds[0].value, experiment.plan.instances[0].unit)
         caveat = {"bound": ", so a tour is at most that far above optimal", "best": "; the optimum is not known"}
         yield f"Gaps are measured against the {grounds[0].name}, {value}{caveat.get(grounds[0].kind, '')}."
 
@@ -129,12 +117,12 @@ def _on_runs(experiment: Experiment) -> Iterator[str]:
         cause = errors.most_common(1)[0][0] + (" (and other errors)" if len(errors) > 1 else "")
         yield f"The statistics leave out {counted(errors.total(), 'failed run')} of {name}: {cause}."
     if len(failures) > MOST_NAMED:
-        yield f"Runs of {_listed(list(failures)[MOST_NAMED:])} failed too."
+        yield f"Runs of {listed(list(failures)[MOST_NAMED:])} failed too."
     if +cut_short:
-        whose = f"{counted(cut_short.total(), 'run')} of {_listed(list(+cut_short))}"
+        whose = f"{counted(cut_short.total(), 'run')} of {listed(list(+cut_short))}"
         yield f"The budget cut short {whose} before the end of the schedule; a larger budget may change the order."
     if +forbidden:
-        whose = f"{counted(forbidden.total(), 'run')} of {_listed(list(+forbidden))}"
+        whose = f"{counted(forbidden.total(), 'run')} of {listed(list(+forbidden))}"
         yield f"{whose} found no route without a forbidden leg, which counts as worse than any length."
     if reused := sum(run.reused for run in runs):
         yield f"Reused {reused:,} of {counted(len(runs), 'run')} from saved results."

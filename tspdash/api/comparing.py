@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from tspdash.analysis.results import best_runs, on_entries
+from tspdash.analysis.results import on_entries, shortest_run
 from tspdash.analysis.study import Study, Vary, studies_of
 from tspdash.api.cities import load_all
 from tspdash.api.comparison import Comparison
@@ -88,10 +88,7 @@ def _sweeps(experiment: Experiment, studies: Sequence[Study | None]) -> Iterable
     for study in studies:
         last = first + (len(study.solvers) if study else 1)
         if study:
-            yield (
-                study,
-                experiment if len(studies) == 1 else on_entries(experiment, slice(first, last)),
-            )
+            yield study, experiment if len(studies) == 1 else on_entries(experiment, slice(first, last))
         first = last
 
 
@@ -101,7 +98,7 @@ def _bounds(experiment: Experiment, progress: bool | None) -> dict[str, Bound]:
     bounds = {}
     with interruption() as stop, progress_bar("Lower bounds", None, progress):
         for place, instance in enumerate(experiment.plan.instances):
-            best = min(filter(None, best_runs(experiment, place)), key=lambda run: run.length, default=None)
+            best = shortest_run(experiment, place)
             if best and instance.optimum is None and not stop():
                 bounds[instance.digest] = lower_bound(instance, seconds=BOUND_SECONDS, tour=best.tour, stop=stop)
     return bounds
@@ -120,4 +117,4 @@ def verify(path: File, *, progress: bool | None = None) -> Verification:
 
     data = read_file(path)
     with progress_bar("Replaying", None, progress) as bar:
-        return verify.verify(data, on_run=lambda *_: bar.advance())
+        return verify.verify(data, on_run=lambda _: bar.advance())

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from tspdash.analysis.reference import length_text
-from tspdash.analysis.route import never_worse
+from tspdash.analysis.route import ROUTE_FINDER, never_worse
+from tspdash.analysis.text import length_text
 from tspdash.api.cities import City, load
 from tspdash.api.files import File, write_file
 from tspdash.errors import InputError
+from tspdash.experiments.limits import LOCAL
 from tspdash.experiments.loop import run_solver
 from tspdash.experiments.run import Budget, Run
 from tspdash.outputs.progress import progress_bar
@@ -24,8 +25,7 @@ if TYPE_CHECKING:
 
     from tspdash.analysis.bounds import Bound
 
-ROUTE_FINDER = "lk"
-BOUND_SECONDS = 10.0
+BOUND_SECONDS = LOCAL.bound_seconds
 
 
 def solve(

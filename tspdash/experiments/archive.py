@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import starmap
 from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
@@ -12,18 +13,23 @@ from pydantic import Field, ValidationError
 from pydantic_core import from_json
 
 from tspdash.errors import InputError
+from tspdash.experiments.audit import fault
 from tspdash.experiments.experiment import Experiment, Plan
 from tspdash.experiments.identity import as_json, description
 from tspdash.experiments.limits import LOCAL, Limits
 from tspdash.experiments.loop import LEVELS
-from tspdash.experiments.records import Amount, CitiesRecord, Count, Line, Record, SetupRecord, numbers_of, setup_of
-from tspdash.experiments.run import LENGTH, Run
+from tspdash.experiments.records import Amount, CitiesRecord, Count, Line, Record, SetupRecord, setup_of
+from tspdash.experiments.run import Run
 from tspdash.instance import MAX_CITIES, Instance
 
 FORMAT = "tspdash experiment"
 VERSION = 1
 
 R = TypeVar("R", bound=Record)
+
+
+class BadRun(InputError):
+    """The file is an experiment, but one of its runs can't be what the plan gave."""
 
 
 def run_record(run: Run) -> dict[str, Any]:
@@ -51,20 +57,22 @@ def dumps(experiment: Experiment) -> str:
     """The file's text, with a line for each run."""
     plan = experiment.plan
     setup = setup_of(plan, experiment.origin)
-    instances = [{**description(each), "numbers": numbers_of(each)} for each in plan.instances]
-    runs = (
-        {
-            "instance_index": plan.indices(position)[1],
-            "solver_index": plan.indices(position)[2],
+    instances = [{**description(each), "numbers": each.numbers} for each in plan.instances]
+
+    def saved(position: int, run: Run) -> dict[str, Any]:
+        _, instance, solver = plan.indices(position)
+        return {
+            "instance_index": instance,
+            "solver_index": solver,
             **run_record(run),
-            "solver": setup["solvers"][plan.indices(position)[2]]["spec"],
+            "solver": setup["solvers"][solver]["spec"],
             "status": "stopped" if run.status == "running" else run.status,
             "rounds": run.rounds,
             "trace": run.trace.tolist(),
             "schedule": run.schedule.tolist(),
         }
-        for position, run in experiment.positioned()
-    )
+
+    runs = starmap(saved, experiment.positioned())
     head = {"format": FORMAT, "version": VERSION, **setup, "instances": instances}
     lines = [b'"%s": %s,\n' % (name.encode(), as_json(value)) for name, value in head.items()]
     return b"".join([b"{\n", *lines, b'"runs": [\n', b",\n".join(map(as_json, runs)), b"\n]}\n"]).decode()
@@ -125,7 +133,8 @@ class FileRecord(SetupRecord):
 
 def loads(data: bytes | str, limits: Limits = LOCAL) -> Experiment:
     """The experiment in a file, each of whose tours has been measured again."""
-    experiment = read_unchecked(data, limits)
+    limits.check_file(len(data))
+    experiment = experiment_of(parsed(data), limits)
     for run in experiment.runs:
         if problem := fault(run):
             raise InputError(f"The file's results don't add up. {named(run)}: {problem}.")
@@ -145,9 +154,8 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def read_unchecked(data: bytes | str, limits: Limits = LOCAL) -> Experiment:
-    limits.check_file(len(data))
-    record = _parsed(data)
+def experiment_of(record: FileRecord, limits: Limits = LOCAL) -> Experiment:
+    """With the tours and lengths as the file gives them, unchecked."""
     limits.check_instances(len(record.instances))
     limits.check_runs(len(record.instances) * len(record.solvers) * len(record.seeds))
     plan = record.plan([each.built() for each in record.instances])
@@ -155,18 +163,19 @@ def read_unchecked(data: bytes | str, limits: Limits = LOCAL) -> Experiment:
     seeds = {seed: index for index, seed in enumerate(plan.seeds)}
     runs = {}
     for number, content in enumerate(record.runs, 1):
-        run = _validated(RunRecord, content, "runs", number - 1)
+        run = _validated(RunRecord, content, BadRun, "runs", number - 1)
         place = seeds.get(run.seed, -1), run.instance_index, run.solver_index
         planned = place[0] >= 0 and place[1] < len(plan.instances) and place[2] < len(plan.solvers)
         if not planned or run.solver != record.solvers[run.solver_index].spec:
-            raise InputError(f"Run {number} of the file has a seed, instance or solver that its plan doesn't list.")
+            raise BadRun(f"Run {number} of the file has a seed, instance or solver that its plan doesn't list.")
         if place in runs:
-            raise InputError(f"Run {number} of the file repeats the seed, instance and solver of an earlier one.")
+            raise BadRun(f"Run {number} of the file repeats the seed, instance and solver of an earlier one.")
         runs[place] = run.run(plan)
     return Experiment(plan, tuple(runs[place] for place in sorted(runs)), origin=record.origin())
 
 
-def _parsed(data: bytes | str) -> FileRecord:
+@_collector_paused()
+def parsed(data: bytes | str) -> FileRecord:
     try:
         text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
         content = from_json(text, allow_inf_nan=False)
@@ -179,16 +188,16 @@ def _parsed(data: bytes | str) -> FileRecord:
         raise InputError(f"A newer tspdash wrote this file (format {version}; this one reads {VERSION}). Upgrade it.")
     if version != VERSION:
         raise InputError("The file's `version` is missing or is not a format number.")
-    return _validated(FileRecord, content)
+    return _validated(FileRecord, content, InputError)
 
 
-def _validated(kind: type[R], content: Any, *path: str | int) -> R:
+def _validated(kind: type[R], content: Any, refusal: type[InputError], *path: str | int) -> R:
     try:
         return kind.model_validate(content)
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(map(str, (*path, *problem["loc"])))
-        raise InputError(f"The file is damaged at {where[:100]}: {problem['msg']}.") from None
+        raise refusal(f"The file is damaged at {where[:100]}: {problem['msg']}.") from None
 
 
 def _with_infinity(numbers: np.ndarray) -> np.ndarray:
@@ -198,22 +207,3 @@ def _with_infinity(numbers: np.ndarray) -> np.ndarray:
 
 def named(run: Run) -> str:
     return f"{run.solver.spec} on {run.instance.name}, seed {run.seed}"
-
-
-def fault(run: Run) -> str | None:
-    """What is wrong with a run that can be seen without replaying it."""
-    instance, tour, trace = run.instance, run.tour, run.trace
-    if run.status == "failed":
-        return "it failed, yet has a result" if len(tour) or len(trace) or run.length < math.inf else None
-    if len(tour) != instance.n or (np.sort(tour) != np.arange(instance.n)).any():
-        return f"the tour does not visit each of the {instance.n:,} cities exactly once"
-    if instance.shape.open and (instance.arrange(tour) != tour).any():
-        return "the route does not keep its fixed start and end"
-    length = instance.length(tour)
-    if not math.isclose(length, run.length, rel_tol=1e-12):
-        return f"the file gives a length of {run.length:.13g}, but the tour measures {length:.13g}"
-    if not len(trace) or trace[-1, LENGTH] != run.length or trace[:, LENGTH].min() < run.length:
-        return "its curve does not end at its length"
-    if (trace[1:, :LENGTH] < trace[:-1, :LENGTH]).any():
-        return "its curve goes back in time"
-    return None

@@ -12,8 +12,8 @@ from dataclasses import fields
 from typing import Any
 
 from tspdash.errors import InputError
+from tspdash.experiments.cores import usable_cores
 from tspdash.experiments.experiment import Task
-from tspdash.experiments.limits import usable_cores
 from tspdash.experiments.loop import run_solver
 from tspdash.experiments.run import Budget, Run
 from tspdash.instance import Instance

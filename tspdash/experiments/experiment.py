@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tspdash.errors import InputError
+from tspdash.experiments.cores import usable_cores
 from tspdash.experiments.identity import Key, budget_values, fingerprint, hashed, recipe, settings
-from tspdash.experiments.limits import usable_cores
 from tspdash.experiments.origin import Origin
 from tspdash.experiments.run import MAX_SEED, Budget, Run
 from tspdash.instance import Instance

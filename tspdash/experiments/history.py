@@ -13,7 +13,7 @@ import numpy as np
 from tspdash.errors import InputError
 from tspdash.experiments.experiment import Experiment, Plan
 from tspdash.experiments.identity import as_json, description, fingerprint, hashed
-from tspdash.experiments.records import CitiesRecord, SetupRecord, numbers_of, setup_of
+from tspdash.experiments.records import CitiesRecord, SetupRecord, setup_of
 from tspdash.experiments.store import OUTCOME, Store, StoreError, insert_runs, unpacked
 from tspdash.instance import Instance
 
@@ -187,7 +187,7 @@ def _title(plan: Plan) -> str:
 def _insert_cities(db: sqlite3.Connection, instance: Instance) -> None:
     if not db.execute("SELECT 1 FROM cities WHERE id = ?", (fingerprint(instance),)).fetchone():
         facts = fingerprint(instance), instance.digest, instance.name, instance.n, instance.optimum
-        content = as_json(description(instance)).decode(), np.ascontiguousarray(numbers_of(instance), "<f8").data
+        content = as_json(description(instance)).decode(), np.ascontiguousarray(instance.numbers, "<f8").data
         db.execute("INSERT INTO cities VALUES (?, ?, ?, ?, ?, ?, ?)", (*facts, *content))
 
 

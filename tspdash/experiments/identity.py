@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from pydantic_core import to_json
 
-from tspdash.experiments.origin import version_of
+from tspdash.experiments.origin import deciding_versions
 from tspdash.experiments.run import Budget
 from tspdash.instance import Instance
 from tspdash.solvers import Solver
@@ -45,7 +45,7 @@ def recipe(instance: Instance, solver: Solver, budget: Budget) -> str:
     """Everything but the seed that decides a run."""
     code, limit = solver.code_version(), budget_values(budget.applied_to(solver))
     digest = hashed(instance.digest, type(solver).__qualname__, solver.spec, settings(solver), limit)
-    return hashed(digest, code, version_of("tspdash")) if code else f"{UNREPEATABLE}{id(type(solver))}{digest}"
+    return hashed(digest, code, deciding_versions()) if code else f"{UNREPEATABLE}{id(type(solver))}{digest}"
 
 
 def description(instance: Instance) -> dict[str, Any]:

@@ -1,13 +1,10 @@
-"""How much a machine can do, and how much of it a public host gives each visitor."""
+"""What the dashboard allows each visitor, locally and on a public host."""
 
 from __future__ import annotations
 
 import math
 import os
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tspdash.errors import InputError
@@ -21,11 +18,12 @@ RUN_LOCALLY = 'For more, get tspdash\'s source and type "make run" to start it o
 
 @dataclass(frozen=True)
 class Limits:
-    """What the dashboard allows. The defaults are for one's own computer."""
+    """The defaults are for one's own computer."""
 
     hosted: bool = False
     cities: float = math.inf  # in one instance
     instances: float = math.inf  # in one job
+    entries: float = math.inf  # in one job; the tests between them grow with the square of this
     file_bytes: float = math.inf
     cpu_seconds: float = math.inf  # of one job
     runs: float = math.inf  # in one job
@@ -63,8 +61,9 @@ class Limits:
         self._check(round(cpu_seconds or 0, 2), self.cpu_seconds, "CPU seconds a job")
 
     def check_plan(self, plan: Plan) -> None:
-        """Refuse what is sure to be too much. A job whose time can't be foreseen is metered while it runs."""
+        """Refuse what is sure to be too much. The queue meters each job as well, while it runs."""
         self.check_instances(len(plan.instances))
+        self._check(len(plan.solvers), self.entries, "solver settings a job")
         self.check_cities(max(instance.n for instance in plan.instances))
         self.check_runs(len(plan), plan.cpu_seconds)
 
@@ -78,6 +77,7 @@ HOSTED = Limits(
     hosted=True,
     cities=2_000,
     instances=8,
+    entries=400,
     file_bytes=5 * MB,
     cpu_seconds=60,
     runs=2_000,
@@ -97,29 +97,3 @@ HOSTED = Limits(
 def limits() -> Limits:
     """Any value of TSPDASH_HOSTED but a plain "no" turns the caps on, so that a typo errs on the safe side."""
     return LOCAL if os.environ.get("TSPDASH_HOSTED", "").lower() in ("", "0", "false", "no") else HOSTED
-
-
-@cache
-def usable_cores() -> int:
-    """The cores that this process may use, given its affinity and its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, int(min(cores, cpu_quota())))
-
-
-def cpu_quota(root: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> float:
-    """The tightest quota, in cores, of this process's control group and those above it."""
-    groups = {Path()}
-    with suppress(OSError):
-        for line in membership.read_text().splitlines():
-            group = Path(line.split(":", 2)[-1].lstrip("/"))
-            groups |= {group, *group.parents}
-    cores = math.inf
-    for group in groups:
-        version_2 = [root / group / "cpu.max"]
-        version_1 = [root / "cpu" / group / f"cpu.cfs_{name}_us" for name in ("quota", "period")]
-        for files in (version_2, version_1):
-            with suppress(OSError, ValueError):  # no quota is spelled "max" or -1
-                quota, period = (int(word) for file in files for word in file.read_text().split())
-                if quota > 0:
-                    cores = min(cores, quota / period)
-    return cores

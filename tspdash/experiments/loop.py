@@ -83,7 +83,7 @@ def run_solver(
                 if len(trace) > 4 * TRACE_ROWS:
                     trace[:] = _thinned(trace)
             share = limit.share(seconds, step.evaluations)
-            if limit.target is not None and best <= limit.target * (1 + 1e-9):
+            if limit.reached(best):
                 break
             if share >= 1:
                 return replace(record("finished"), cut_short=solver.ends)
@@ -117,16 +117,20 @@ def replay(run: Run) -> Iterator[Step]:
 
 def checked_tour(instance: Instance, step: Step) -> tuple[np.ndarray, float]:
     """A step's best tour, from its start, and its true length. Raises ValueError unless the step is honest."""
-    tour = np.array(resolved(step.tour))
+    tour, length = measured_tour(instance, np.array(resolved(step.tour)))
+    if not math.isclose(length, step.length, rel_tol=TOLERANCE, abs_tol=step.rounding):
+        raise ValueError(f"the solver reported a length of {step.length:.10g}, but its tour measures {length:.10g}")
+    return tour, length
+
+
+def measured_tour(instance: Instance, tour: np.ndarray) -> tuple[np.ndarray, float]:
+    """A tour from its start, and its length. Raises ValueError unless it is a route of the instance."""
     if tour.shape != (instance.n,) or tour.dtype.kind not in "iu" or (np.sort(tour) != np.arange(instance.n)).any():
         raise ValueError(f"the tour does not visit each of the {instance.n:,} cities exactly once")
     arranged = instance.arrange(tour).astype(np.int32)
     if instance.shape.open and (arranged != tour).any():
         raise ValueError("the route does not keep its fixed start and end")
-    length = instance.length(arranged)
-    if not math.isclose(length, step.length, rel_tol=TOLERANCE, abs_tol=step.rounding):
-        raise ValueError(f"the solver reported a length of {step.length:.10g}, but its tour measures {length:.10g}")
-    return arranged, length
+    return arranged, instance.length(arranged)
 
 
 def _thinned(trace: list[tuple[int, float, int, float]]) -> list[tuple[int, float, int, float]]:

@@ -7,7 +7,9 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib import metadata
 
-from tspdash.experiments.limits import usable_cores
+from llvmlite.binding import get_host_cpu_name
+
+from tspdash.experiments.cores import usable_cores
 from tspdash.solvers import Solver
 
 
@@ -19,19 +21,24 @@ def version_of(package: str) -> str:
         return "unknown"
 
 
+def deciding_versions() -> dict[str, str]:
+    """The releases of which a change can change the tour that a seed gives."""
+    return {package: version_of(package) for package in ("tspdash", "numpy", "numba", "scipy")}
+
+
 @dataclass(frozen=True)
 class Origin:
     created: str  # ISO 8601, UTC
     versions: Mapping[str, str]
-    machine: str
+    machine: str  # its kind, for which the kernels are compiled; then a comma and its cores
     code: tuple[str, ...]  # each solver's `code_version`, in the plan's order
 
     @classmethod
     def here(cls, solvers: Iterable[Solver] = ()) -> "Origin":
-        libraries = {package: version_of(package) for package in ("numpy", "numba", "scipy")}
+        kind = f"{platform.system()} on {platform.machine()} ({get_host_cpu_name()})"
         return cls(
             created=datetime.now(UTC).isoformat(timespec="seconds"),
-            versions={"tspdash": version_of("tspdash"), "python": platform.python_version(), **libraries},
-            machine=f"{platform.system()} on {platform.machine()}, {usable_cores()} usable cores",
+            versions={**deciding_versions(), "python": platform.python_version()},
+            machine=f"{kind}, {usable_cores()} usable cores",
             code=tuple(solver.code_version() for solver in solvers),
         )

@@ -18,6 +18,7 @@ from tspdash.experiments.saver import Saver
 from tspdash.experiments.store import Store
 
 TURN_SECONDS = 10.0  # of CPU time, after which a visitor goes to the back of the line; a default job fits in one turn
+SLACK = 1.1  # a timed run ends a little after its budget, or much later if its first tour takes longer than that
 STOP_SECONDS = 0.1  # how long Stop waits for the solvers' last tours
 
 
@@ -29,6 +30,11 @@ class Flight:
     owner: str
     abandoned: bool = False
     future: Future[dict[str, Any]] = field(default_factory=Future)
+
+    @property
+    def prepaid(self) -> float:
+        """The seconds charged to its owner's turn when it starts. Any more are charged when it ends."""
+        return self.task.budget.seconds or 0.0
 
     def result(self) -> Run:
         try:
@@ -157,13 +163,12 @@ class Queue:
                     # A job that came after the run was abandoned gets it computed again.
                     if not flight.abandoned or run.status == "finished" or (job.stopping and run.status == "stopped"):
                         job.receive(key, run)
-                if flight.task.budget.seconds is None:
-                    self._charge(flight.owner, run.seconds)
+                self._charge(flight.owner, max(run.seconds - flight.prepaid, 0.0))
 
     def _enforce_limits(self) -> None:
         limits = self.limits
         for job in self._in_line():
-            if job.plan.budget.seconds is None and job.cpu_seconds > limits.cpu_seconds:
+            if job.cpu_seconds > limits.cpu_seconds * (SLACK if job.plan.budget.seconds else 1):
                 self._drop(job, f"The job was stopped at this host's limit of {limits.cpu_seconds:g} CPU seconds.")
             elif time.monotonic() > job.seen + limits.unwatched_seconds:
                 self._drop(job, f"The job was stopped after nobody had watched it for {limits.unwatched_seconds:g} s.")
@@ -189,7 +194,7 @@ class Queue:
             key, flight = job.plan.key(position), Flight(job.plan.task(position), job.owner)
             self._flights[key] = flight
             self._start(key, flight)
-            self._charge(job.owner, flight.task.budget.seconds or 0.0)
+            self._charge(job.owner, flight.prepaid)
 
     def _start(self, key: Key, flight: Flight) -> None:
         def watch(run: Run) -> None:

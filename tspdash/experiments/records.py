@@ -65,12 +65,8 @@ def _rebuilds(source: str, instance: Instance) -> bool:
     """A link names cities by their source, which must therefore give these very cities."""
     with suppress(InputError):
         built = builtin(source)
-        return list(built.labels) == list(instance.labels) and np.array_equal(numbers_of(built), numbers_of(instance))
+        return list(built.labels) == list(instance.labels) and np.array_equal(built.numbers, instance.numbers)
     return False
-
-
-def numbers_of(instance: Instance) -> np.ndarray:
-    return instance.distances if instance.coords is None else instance.coords
 
 
 class SolverRecord(Record):

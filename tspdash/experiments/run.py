@@ -27,6 +27,10 @@ class Budget:
         for name, value in (("seconds", self.seconds), ("evaluations", self.evaluations)):
             if value is not None and not 0 < value < 1e18:
                 raise InputError(f"The budget's {name} must be above 0 and below 1e18, not {value}.")
+        if self.evaluations is not None:
+            if self.evaluations % 1:
+                raise InputError(f"The budget's evaluations must be a whole number, not {self.evaluations}.")
+            object.__setattr__(self, "evaluations", int(self.evaluations))
         if self.target is not None and not 0 <= self.target < math.inf:
             raise InputError(f"The target length must be 0 or more, not {self.target}.")
 
@@ -37,6 +41,9 @@ class Budget:
 
     def share(self, seconds: float, evaluations: int) -> float:
         return max(seconds / (self.seconds or math.inf), evaluations / (self.evaluations or math.inf))
+
+    def reached(self, length: float) -> bool:
+        return self.target is not None and length <= self.target * (1 + 1e-9)
 
 
 Status = Literal["running", "finished", "stopped", "failed"]

@@ -1,25 +1,24 @@
-"""Checking a saved experiment: every tour is measured again, and every run is replayed."""
+"""Checking a saved experiment: every tour is measured again, and every run is replayed under the file's budget."""
 
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-import numpy as np
-
 from tspdash.experiments.absent import Absent
-from tspdash.experiments.archive import fault, named, read_unchecked
+from tspdash.experiments.archive import BadRun, experiment_of, named, parsed
+from tspdash.experiments.audit import fault, replay_difference
+from tspdash.experiments.cores import usable_cores
 from tspdash.experiments.experiment import Experiment
-from tspdash.experiments.limits import usable_cores
-from tspdash.experiments.loop import checked_tour, replay
-from tspdash.experiments.origin import Origin
+from tspdash.experiments.origin import Origin, deciding_versions
+from tspdash.experiments.records import SetupRecord
 from tspdash.experiments.run import Run
 
 
 @dataclass(frozen=True)
 class Verification:
-    problems: list[str]  # one for each run whose tour or length differs
+    problems: list[str]  # each run that differs, and each solver that could not be replayed
     notes: list[str]
     summary: str
 
@@ -30,7 +29,11 @@ class Verification:
 
 def verify(data: bytes | str, on_run: Callable[[Run], None] | None = None) -> Verification:
     """Raises InputError only if the file is no experiment at all."""
-    experiment = read_unchecked(data)
+    record = parsed(data)
+    try:
+        experiment = experiment_of(record)
+    except BadRun as error:
+        return Verification([str(error)], [], "No run was replayed.")
     changes = _changes(experiment)
     problems, outcomes = [], Counter[str]()
     interrupted = threading.Event()
@@ -40,7 +43,7 @@ def verify(data: bytes | str, on_run: Callable[[Run], None] | None = None) -> Ve
             return "wrong", problem
         if run.status == "failed" or isinstance(run.solver, Absent):
             return "failed" if run.status == "failed" else "measured", None
-        difference = _replayed(run, interrupted)
+        difference = replay_difference(run, interrupted.is_set)
         if difference and id(run.solver) in changes:
             return "changed", f"its tour and length agree, but under the version installed here {difference}"
         return "wrong" if difference else "same", difference
@@ -56,28 +59,20 @@ def verify(data: bytes | str, on_run: Callable[[Run], None] | None = None) -> Ve
     finally:
         interrupted.set()
         pool.shutdown(cancel_futures=True)
+    problems += _solver_problems(record, experiment)
+    if not problems and not outcomes["same"]:
+        problems.append("The file has no tour to verify.")
     return Verification(problems, _notes(experiment, changes, outcomes), _summary(outcomes))
 
 
-def _replayed(run: Run, interrupted: threading.Event) -> str | None:
-    """How the replay differs from the run, if it does."""
-    try:
-        run.solver.check(run.instance)
-        rounds, last = 0, None
-        for last in replay(run):  # noqa: B007
-            rounds += 1
-            if interrupted.is_set():
-                break
-        if last is None or rounds != run.rounds:
-            return f"the replay ends after {rounds:,} rounds, not {run.rounds:,}"
-        tour, length = checked_tour(run.instance, last)
-    except Exception as error:
-        return f"the replay fails with {type(error).__name__}: {error}"
-    if not np.array_equal(tour, run.tour):
-        return f"the replay gives another tour, of length {length:.10g} against the file's {run.length:.10g}"
-    if last.evaluations != run.evaluations:
-        return f"the replay takes {last.evaluations:,} evaluations, not {run.evaluations:,}"
-    return None
+def _solver_problems(record: SetupRecord, experiment: Experiment) -> Iterator[str]:
+    for saved, solver in zip(record.solvers, experiment.plan.solvers, strict=True):
+        if isinstance(solver, Absent):
+            remedy = "Install the version that made the file, or name your own solver's file with --plugin."
+            yield f"{solver.spec} could not be replayed, so its runs are not verified. {solver.reason} {remedy}"
+        # Under other code the presets may have changed, and the spec with them.
+        elif saved.spec != solver.spec and saved.code == solver.code_version():
+            yield f"The file calls a solver {saved.spec}, but gives it the parameters of {solver.spec}."
 
 
 def _changes(experiment: Experiment) -> dict[int, str]:
@@ -85,8 +80,8 @@ def _changes(experiment: Experiment) -> dict[int, str]:
     then, now = experiment.origin, Origin.here(experiment.plan.solvers)
     libraries = [
         f"{name} {then.versions.get(name, 'of an unknown version')} (here {version})"
-        for name, version in now.versions.items()
-        if name != "python" and then.versions.get(name) != version
+        for name, version in deciding_versions().items()
+        if then.versions.get(name) != version
     ]
     if then.machine.partition(",")[0] != now.machine.partition(",")[0]:
         libraries.append(f"another kind of machine ({then.machine})")
@@ -102,9 +97,6 @@ def _notes(experiment: Experiment, changes: dict[int, str], outcomes: Counter[st
     notes = [f"The file was made with {change}." for change in changes.values()]
     if outcomes["changed"]:
         notes.append("A change of version can change the tour that a seed gives. Verify with the file's own versions.")
-    for solver in experiment.plan.solvers:
-        if isinstance(solver, Absent):
-            notes.append(f"{solver.spec} was not replayed. {solver.reason} Install the version that made the file.")
     if missing := len(experiment.plan) - len(experiment.runs):
         notes.append(f"The file lacks {missing:,} of its plan's {len(experiment.plan):,} runs.")
     return list(dict.fromkeys(notes))

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import plotly.graph_objects as go
 
-from tspdash.analysis.reference import Reference, length_text
+from tspdash.analysis.reference import Reference
 from tspdash.analysis.results import entry_labels
+from tspdash.analysis.text import count_text, length_text
 from tspdash.experiments.experiment import Experiment
 from tspdash.outputs.palette import COLOURS, NEUTRAL, TEMPLATE, colours
-from tspdash.outputs.wording import count_text
 
 Spec = dict[str, Any]
 Only = Iterable[int] | None  # positions in the plan of the entries to draw; None for all

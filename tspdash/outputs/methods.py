@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from tspdash.analysis.findings import Finding
-from tspdash.analysis.labels import counted, labels
+from tspdash.analysis.labels import labels
 from tspdash.analysis.leaderboard import several
 from tspdash.analysis.significance import ALPHA, RESAMPLES
+from tspdash.analysis.text import counted
 from tspdash.experiments.experiment import Experiment
+from tspdash.experiments.identity import settings
 from tspdash.instance import Instance
 from tspdash.outputs.wording import budget_text
 from tspdash.solvers import Solver, spelled
@@ -71,8 +73,5 @@ def _study(finding: Finding) -> str:
 
 def parameters_table(solvers: Sequence[Solver]) -> pd.DataFrame:
     """Every parameter that applies, defaults included, since defaults can change between versions."""
-    values = [
-        ", ".join(f"{parameter.name}={spelled(getattr(solver, parameter.name))}" for parameter in solver.parameters)
-        for solver in solvers
-    ]
+    values = [", ".join(f"{name}={spelled(value)}" for name, value in settings(solver).items()) for solver in solvers]
     return pd.DataFrame({"Solver": labels(solvers), "Spec": [solver.spec for solver in solvers], "Parameters": values})

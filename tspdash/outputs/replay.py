@@ -11,15 +11,14 @@ from typing import Any
 import numpy as np
 
 from tspdash.analysis.frames import Clock, Frame, Recording, record
-from tspdash.analysis.reference import length_text
 from tspdash.analysis.results import Bounds, entry_labels, references
+from tspdash.analysis.text import length_text, seconds_text
 from tspdash.errors import InputError
 from tspdash.experiments.experiment import Experiment
 from tspdash.experiments.run import Run
 from tspdash.instance import Instance
 from tspdash.outputs.palette import colours
 from tspdash.outputs.projection import ASSETS, project
-from tspdash.outputs.wording import seconds_text
 from tspdash.solvers import LENGTH_PANEL
 
 PLAYER = (ASSETS / "replay-draw.js").read_text("utf-8") + (ASSETS / "replay.js").read_text("utf-8")

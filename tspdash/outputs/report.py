@@ -14,9 +14,9 @@ from plotly.offline import get_plotlyjs
 from tspdash.analysis.curves import Axis
 from tspdash.analysis.findings import Finding, whole_study
 from tspdash.analysis.leaderboard import several, standings
-from tspdash.analysis.reference import length_text
 from tspdash.analysis.results import Bounds, best_runs, entry_labels, instance_labels, on_instance
 from tspdash.analysis.targets import default_gap
+from tspdash.analysis.text import length_text
 from tspdash.analysis.verdict import notes, verdict
 from tspdash.experiments.experiment import Experiment
 from tspdash.inputs import samples

@@ -9,9 +9,9 @@ import plotly.graph_objects as go
 
 from tspdash.analysis.findings import Finding
 from tspdash.analysis.leaderboard import several
-from tspdash.analysis.reference import length_text, percent
 from tspdash.analysis.results import Bounds, references
 from tspdash.analysis.study import Factor
+from tspdash.analysis.text import length_text, percent
 from tspdash.errors import InputError
 from tspdash.outputs.drawing import Spec, axis_of, drawn, figure, gap_title, literal, stretched
 from tspdash.outputs.palette import COLOURS, NEUTRAL

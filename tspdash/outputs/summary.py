@@ -3,11 +3,11 @@
 from typing import Any
 
 from tspdash.analysis.labels import labels
-from tspdash.analysis.reference import LowerBound, length_text, reference
+from tspdash.analysis.reference import LowerBound, reference
 from tspdash.analysis.route import own_order, saving
+from tspdash.analysis.text import count_text, length_text, seconds_text
 from tspdash.experiments.archive import run_record
 from tspdash.experiments.run import LENGTH, Run
-from tspdash.outputs.wording import count_text, seconds_text
 
 MOST_LISTED = 200
 
@@ -29,7 +29,7 @@ def route_summary(run: Run, bound: LowerBound | None = None, *, listed: bool = T
         "Length": "none: the best route found uses a forbidden leg",
     }
     if not run.forbidden:
-        rows["Length"] = f"{length_text(run.length)} {instance.unit}".strip() + (f" ({guarantee})" if guarantee else "")
+        rows["Length"] = length_text(run.length, instance.unit) + (f" ({guarantee})" if guarantee else "")
         share = saving(instance, run.length)
         if _found_by(run) == "input":
             rows["Saving"] = "none: the input's own order is shorter than the solver's route, and is kept"
@@ -38,7 +38,7 @@ def route_summary(run: Run, bound: LowerBound | None = None, *, listed: bool = T
         elif share is not None and instance.source is None:
             rows["Saving"] = f"{abs(share):.1%} {'shorter' if share >= 0 else 'longer'} than the input's own order"
     if bound is not None:
-        value = f"{length_text(bound.value)} {instance.unit}".strip() + (", the optimum" if bound.proven else "")
+        value = length_text(bound.value, instance.unit) + (", the optimum" if bound.proven else "")
         rows["Bound"] = value if bound.value < float("inf") else "every route uses a forbidden leg"
         rows["Bound"] += "; its proof also found this route" * (_found_by(run) == "proof")
     if listed:

@@ -9,14 +9,12 @@ from typing import Any
 import pandas as pd
 
 from tspdash.analysis.leaderboard import by_instance, leaderboard, pairwise, several
-from tspdash.analysis.reference import length_text, percent
 from tspdash.analysis.results import Bounds, entry_labels, references, runs_table
 from tspdash.analysis.targets import default_gap, time_to_target
-from tspdash.analysis.verdict import share_text
+from tspdash.analysis.text import NOTHING, count_text, length_text, percent, seconds_text, share_text
 from tspdash.errors import InputError
 from tspdash.experiments.experiment import Experiment
 from tspdash.outputs.cells import csv_text
-from tspdash.outputs.wording import NOTHING, count_text, seconds_text
 
 TABLE_FORMATS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
 GAP_HEADINGS = {

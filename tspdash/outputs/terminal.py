@@ -35,10 +35,6 @@ def table_text(table: pd.DataFrame) -> str:
         texts = [str(heading), *map(str, cells)]
         width = max(map(cell_len, texts))
         texts.insert(1, "-" * width)
-        columns.append(
-            [
-                " " * (width - cell_len(text)) + text if right else text + " " * (width - cell_len(text))
-                for text in texts
-            ]
-        )
+        pads = (" " * (width - cell_len(text)) for text in texts)
+        columns.append([pad + text if right else text + pad for pad, text in zip(pads, texts, strict=True)])
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))

@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pandas as pd
 import streamlit as st
 
-from tspdash.analysis.reference import NOISE, Reference, length_text
+from tspdash.analysis.reference import NOISE, Reference
+from tspdash.analysis.text import length_text
 from tspdash.errors import InputError
 from tspdash.experiments import archive
 from tspdash.experiments.absent import Absent

@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from tspdash.analysis.reference import length_text
 from tspdash.analysis.results import best_runs, references
+from tspdash.analysis.text import length_text
 from tspdash.experiments.run import Run
 from tspdash.outputs.earlier import convergence_with_earlier
 from tspdash.outputs.maps import tour_map

@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from tspdash.analysis.results import best_runs, entry_runs
+from tspdash.analysis.text import seconds_text
 from tspdash.experiments.run import Run
 from tspdash.outputs.replay import PLAYER, STYLE, replay_data, replay_page
-from tspdash.outputs.wording import seconds_text
 from tspdash.ui import session
 from tspdash.ui.chart import WEB
 from tspdash.ui.memo import has, kept
