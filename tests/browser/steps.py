@@ -1,4 +1,4 @@
-"""What a visitor does on the Compare page."""
+"""What a visitor does in the dashboard."""
 
 import re
 from pathlib import Path
@@ -45,3 +45,31 @@ def chart(page, key):
     drawn = page.locator(f".st-key-{key} .chart")
     expect(drawn.locator(".main-svg").first).to_be_visible()
     return drawn
+
+
+def upload(page, name, data):
+    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+
+
+def figure(page, label):
+    return page.get_by_test_id("stMetric").filter(has_text=label).get_by_test_id("stMetricValue")
+
+
+def choose(page, label, option):
+    field = page.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$"))
+    # A redraw or a scroll closes the menu, so let the page settle first.
+    expect(page.locator(".chart .main-svg").first).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    field.click()
+    field.fill(option)
+    page.get_by_role("option", name=re.compile(rf"^{re.escape(option)}($|:| \()")).click()
+
+
+def go(page, name):
+    page.get_by_role("link", name=name).click()
+
+
+def press(page, name):
+    """As a hand does: it doesn't wait for the button to be enabled, and holds it down for a moment."""
+    box = button(page, name).bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=150)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, chart, download, fill, leaderboard, rows, run, tab
-from tspdash.experiments.limits import usable_cores
+from tests.browser.steps import button, chart, download, fill, leaderboard, press, rows, run, tab
+from tspdash.experiments.cores import usable_cores
 
 QUICK = "solver=anneal&solver=climb&seconds=0.01&runs=4"
 
@@ -115,6 +115,33 @@ def test_textbook_solvers_can_be_left_to_finish(app, page):
     button(page, "Let each solver finish").click()
     expect(page).to_have_url(re.compile("seconds=auto"))
     expect(leaderboard(page)).not_to_contain_text("Cut short")
+
+
+def test_the_time_limit_follows_the_solvers_until_it_is_typed(app, page):
+    page.goto(app)
+    seconds = page.get_by_label("Seconds a run", exact=True)
+    for preset, expected in (("textbook", ""), ("tuned", "0.1")):
+        button(page, f"Make all {preset}").click()
+        expect(seconds).to_have_value(expected)
+    fill(page, "Seconds a run", 0.3)
+    expect(page).to_have_url(re.compile("seconds=0.3&"))
+    button(page, "Make all textbook").click()
+    expect(page).to_have_url(re.compile("ants:textbook&seconds=0.3&"))
+
+
+def test_run_takes_a_value_that_is_still_being_typed(app, page):
+    page.goto(f"{app}/?cities=eil51&solver=anneal:textbook,cooling=0.5&seconds=1&runs=2")
+    page.get_by_label("Runs", exact=True).fill("3")
+    press(page, "Run")
+    expect(leaderboard(page)).to_be_visible()
+    assert rows(page)[0]["Runs"] == "3"
+
+    entry(page, "Annealing").click()
+    fill(page, "cooling (c)", 1)
+    expect(button(page, "Run")).to_be_disabled()
+    page.get_by_label("cooling (c)").fill("0.6")
+    press(page, "Run")
+    expect(leaderboard(page)).to_contain_text("cooling=0.6")
 
 
 def test_several_instances_and_every_view(app, page):

@@ -5,13 +5,9 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, download, leaderboard
+from tests.browser.steps import button, download, go, leaderboard
 
 QUICK = "solver=anneal&solver=climb&seconds=0.01&seed=0&runs=3"
-
-
-def go(page, name):
-    page.get_by_role("link", name=name).click()
 
 
 def table_of(prefix):

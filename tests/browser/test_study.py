@@ -2,44 +2,12 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, download, rows, run
+from tests.browser.steps import button, choose, rows, run
 from tests.fakes import cities, experiment_on
 from tests.test_own_solver import install_example
 from tspdash.outputs.report import report
 
 BETA = "/study?cities=eil51&solver=ants:textbook,beta=1,iterations=3&vary=beta=0,1,5&seconds=5&seed=0&runs=8"
-
-
-def choose(page, label, option):
-    field = page.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$"))
-    # A redraw or a scroll closes the menu, so let the page settle first.
-    expect(page.locator(".chart .main-svg").first).to_be_visible()
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-    field.click()
-    field.fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
-
-
-def test_a_student_studies_rho_then_alpha_and_beta_and_downloads_the_report(app, page):
-    page.goto(f"{app}/study")
-    expect(page.get_by_text("150 runs (5 settings × 30 seeds)")).to_be_visible()
-    run(page)
-    expect(page.locator(".verdict")).to_contain_text("No clear winner")
-    assert [(row["Rank"], row["Runs"]) for row in rows(page)] == [("1", "30")] * 5
-
-    choose(page, "Parameter", "alpha")
-    expect(page.get_by_text("The settings have changed")).to_be_visible()
-    expect(page.locator(".verdict")).to_have_count(0)
-    choose(page, "Second parameter", "beta")
-    for name, values in (("alpha", "0, 1"), ("beta", "0.5, 2")):
-        page.get_by_role("textbox", name=f"Values of {name}").fill(values)
-        page.keyboard.press("Enter")
-        expect(page).to_have_url(re.compile(rf"{name}(=|%3D){values.replace(', ', '(,|%2C)')}&"))
-    run(page)
-    expect(page.locator(".verdict")).to_contain_text("Clear winner: alpha=1, beta=2")
-    expect(page.get_by_text("No change is recommended")).to_be_visible()
-    expect(page.locator(".heatmap-label")).to_have_count(4)
-    assert "Clear winner: alpha=1, beta=2" in download(page, "Download report").read_text("utf-8")
 
 
 def test_a_confirmed_setting_goes_to_compare(app, page):

@@ -12,7 +12,7 @@ def script():
 
     from tspdash.ui.cities import pick_cities
 
-    st.session_state.picked = pick_cities("cities", first="Upload", show_map=False, show_shape=True)
+    st.session_state.picked = pick_cities("cities", first="Upload", show_shape=True)
 
 
 def uploaded(name, data=None):

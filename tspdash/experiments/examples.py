@@ -16,7 +16,7 @@ class Example:
     cities: str
     solvers: tuple[str, ...]
     runs: int = 10
-    seconds: float | None = None  # without it, the tours are the same on every machine
+    seconds: float | None = None  # without it, the tours are the same every time
     target: float | None = None
 
     @cached_property

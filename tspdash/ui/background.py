@@ -1,4 +1,4 @@
-"""Work beside the runs: compiling, bounds and replays. It takes its cores from the queue, like any solver."""
+"""Work beside the runs: compiling, trials, bounds and replays. It takes its cores from the queue, like any solver."""
 
 import logging
 import threading
@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from tspdash.errors import InputError
-from tspdash.experiments import loop
+from tspdash.experiments import loop, pilot
+from tspdash.experiments.experiment import Plan, Task
 from tspdash.experiments.queue import Queue
 from tspdash.instance import Instance
 from tspdash.solvers import Solver
@@ -29,11 +30,22 @@ class Background:
         self._replaying = threading.Lock()
         self._warm: OrderedDict[Any, None] = OrderedDict()
         self._bounds: OrderedDict[str, tuple[Bound | None, bool]] = OrderedDict()  # the best yet; whether it is final
+        self._paces: OrderedDict[Any, pilot.Pace] = OrderedDict()
 
     def warm_up(self, instance: Instance, solvers: Sequence[Solver]) -> None:
         key = (instance.digest, *solvers)
         if key not in self._warm and self._when_idle("warm-up", lambda: loop.warm_up(instance, solvers)):
             _remember(self._warm, key, None)
+
+    def paces(self, plan: Plan, measure: bool) -> list[pilot.Pace] | None:
+        """The paces of a plan's trials, once all are known. Asking to `measure` is what keeps the work going."""
+        trials = {(task.instance.digest, task.solver, task.budget): task for task in pilot.trials(plan)}
+        known = {key: pace for key in trials if (pace := self._paces.get(key))}
+        if len(known) == len(trials):
+            return list(known.values())
+        if measure:
+            self._when_idle("trials", lambda: self._try({key: trials[key] for key in trials if key not in known}))
+        return None
 
     def bound_for(self, instance: Instance, tour: Any = None) -> "Bound | None":
         """The best bound so far. Asking is what keeps the work going, so a bound that nobody awaits costs nothing."""
@@ -57,6 +69,12 @@ class Background:
         with _held(lambda: self._replaying.acquire(timeout=PATIENCE_SECONDS), self._replaying.release):  # noqa: SIM117
             with _held(lambda: self.queue.borrow(PATIENCE_SECONDS), self.queue.give_back):
                 yield check
+
+    def _try(self, trials: dict[Any, Task]) -> None:
+        for key, task in trials.items():
+            if not (pace := pilot.pace_of(task, stop=lambda: self.queue.crowded)):
+                return
+            _remember(self._paces, key, pace)
 
     def _find_bound(self, instance: Instance, tour: Any) -> None:
         found, gave_way = self._bounds.get(instance.digest, (None, False))[0], False

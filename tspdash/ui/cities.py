@@ -8,10 +8,9 @@ import streamlit as st
 from tspdash.experiments.limits import limits
 from tspdash.inputs import KINDS, builtin, samples, with_metric
 from tspdash.instance import MAX_CITIES, Instance, Shape
-from tspdash.outputs.maps import tour_map
 from tspdash.ui import text
-from tspdash.ui.chart import chart, to_json
 from tspdash.ui.cities_file import OwnCities, paste_cities, upload_cities
+from tspdash.ui.fields import LARGEST
 
 SOURCES = ("Sample", "Generate", "Upload", "Paste")
 METRIC_TITLES = {
@@ -21,7 +20,6 @@ METRIC_TITLES = {
     "chebyshev": "Chebyshev: the longer axis",
 }
 LISTED_CITIES = 5_000  # beyond this, a start is typed, since a menu would slow every rerun down
-MAX_SEED = 2**53 - 1  # the largest whole number that a browser holds
 
 
 @dataclass
@@ -29,7 +27,7 @@ class _Choice:
     """Kept apart from the widgets, whose state Streamlit drops as soon as one is hidden."""
 
     source: str
-    sample: str
+    sample: str = "europe-200"
     kind: str = KINDS[0]
     n: int = 200
     seed: int = 0
@@ -68,17 +66,11 @@ _builtin = lru_cache(maxsize=8)(builtin)
 
 
 def pick_cities(
-    key: str,
-    initial: Instance | None = None,
-    *,
-    default: str = "europe-200",
-    first: str = "Sample",
-    show_map: bool = True,
-    show_shape: bool = False,
+    key: str, initial: Instance | None = None, *, first: str = "Sample", show_shape: bool = False
 ) -> Instance | None:
     """The chosen cities, or None while there are none to work with. `initial` applies when `key` is new."""
     if key not in st.session_state:
-        st.session_state[key] = _Choice(first, default)
+        st.session_state[key] = _Choice(first)
         if initial is not None:
             st.session_state[key].adopt(initial)
     choice: _Choice = st.session_state[key]
@@ -102,8 +94,6 @@ def pick_cities(
         settings = (cities, choice.metric, choice.shape)
         if choice.result is None or choice.result[0] != settings:
             choice.result = settings, with_metric(cities, choice.metric).routed(**vars(choice.shape))
-        if show_map:
-            chart(to_json(tour_map(choice.result[1])), f"{key}-map", 300)
         return choice.result[1]
     return None
 
@@ -123,8 +113,8 @@ def _cities(choice: _Choice, key: str) -> Instance | None:
     kind, n, seed = st.columns([4, 3, 3])
     choice.kind = kind.selectbox("Kind", KINDS, KINDS.index(choice.kind), key=f"{key}-kind")
     choice.n = n.number_input("Cities", 2, MAX_CITIES, choice.n, key=f"{key}-n")
-    if choice.seed <= MAX_SEED:
-        choice.seed = seed.number_input("Layout seed", 0, MAX_SEED, choice.seed, key=f"{key}-seed")
+    if choice.seed <= LARGEST:
+        choice.seed = seed.number_input("Layout seed", 0, LARGEST, choice.seed, key=f"{key}-seed")
     limits().check_cities(choice.n)
     return _builtin(f"{choice.kind}:{choice.n}:{choice.seed}")
 

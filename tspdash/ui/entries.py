@@ -47,7 +47,10 @@ class Draft:
 
     def take_preset(self, key: str) -> None:
         # Clicking the chosen preset again deselects it, which here means "back to its values".
-        self.solver = self.solver.preset(st.session_state[key] or self.solver.nearest_preset)
+        self.reset(st.session_state[key] or self.solver.nearest_preset)
+
+    def reset(self, preset: str) -> None:
+        self.solver = self.solver.preset(preset)
         self.problem, self.values, self.edition = "", {}, self.edition + 1
 
 
@@ -78,7 +81,9 @@ def entry_list(key: str, initial: Sequence[Solver]) -> list[Solver] | None:
                     _edit(draft, own, drafts)
             if draft.problem:
                 text.error(draft.problem)
-        _add_button(drafts, f"{key}-add")
+        with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
+            _add_button(drafts, f"{key}-add")
+            _presets_button(drafts, f"{key}-presets")
     return None if any(draft.problem for draft in drafts) else [draft.solver for draft in drafts]
 
 
@@ -97,6 +102,22 @@ def _add_button(drafts: list[Draft], key: str) -> None:
         format_func=lambda name: text.literal(classes[name].title),
         on_click=lambda: _add(drafts, classes[st.session_state[key]]),
     )
+
+
+def _presets_button(drafts: list[Draft], key: str) -> None:
+    """Switches every entry at once. It is offered only where that loses no edit and makes no two entries alike."""
+    solvers = [draft.solver for draft in drafts]
+    preset = "tuned" if all(solver.nearest_preset == "textbook" for solver in solvers) else "textbook"
+    if len({solver.name for solver in solvers}) < len(solvers):
+        return
+    if any(preset not in solver.presets or solver != solver.preset(solver.nearest_preset) for solver in solvers):
+        return
+
+    def switch() -> None:
+        for draft in drafts:
+            draft.reset(preset)
+
+    st.button(f"Make all {preset}", key, on_click=switch, icon=":material/swap_horiz:", type="tertiary")
 
 
 def _add(drafts: list[Draft], cls: type[Solver]) -> None:

@@ -10,8 +10,6 @@ from tspdash.ui import session
 from tspdash.ui.address import Link, Query, link_of, own_parts, query_of
 from tspdash.ui.shell import page_named
 
-__all__ = ["Link", "dismiss", "opened", "received_token", "send", "write"]
-
 
 class Received(NamedTuple):
     """A share link by which the visitor came."""

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from tspdash.analysis.labels import counted
+from tspdash.analysis.text import counted
+from tspdash.experiments.job import Job, compiling
 from tspdash.ui import session
-from tspdash.ui.session import Job
 
 COMPILING = "Compiling the solvers. This happens only once."
 
@@ -42,16 +42,16 @@ def _status(job: Job) -> str:
     return f"{job.done:,} of {counted(len(job.plan), 'run')} done"
 
 
-def wait_for(ready: Callable[[], bool], message: Callable[[], str]) -> None:
+def wait_for(ready: Callable[[], bool], message: str = "") -> None:
     """Show a status line until some background work is `ready`, and then draw the page again."""
     if ready():
         return
 
-    @st.fragment(run_every=1.0)
+    @st.fragment(run_every=2 * session.tick_seconds())
     def poll() -> None:
         if ready():
             st.rerun()
-        if line := message():
+        if line := COMPILING if compiling() else message:
             st.caption(f":material/hourglass_top: {line}")
 
     poll()

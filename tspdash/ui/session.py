@@ -16,6 +16,7 @@ from tspdash.experiments.experiment import Plan
 from tspdash.experiments.history import History
 from tspdash.experiments.job import Job, compiling
 from tspdash.experiments.limits import MB, Limits, limits
+from tspdash.experiments.pilot import Pace
 from tspdash.experiments.service import Seat, Service
 from tspdash.experiments.store import Store
 from tspdash.instance import Instance
@@ -27,8 +28,6 @@ from tspdash.ui.visitor import visitor
 
 if TYPE_CHECKING:
     from tspdash.analysis.bounds import Bound
-
-__all__ = ["Job", "compiling"]
 
 _starting = threading.Lock()
 
@@ -92,6 +91,12 @@ def current(page: str) -> Job | None:
     return job and show(page, job)
 
 
+def job_for(page: str, plan: Plan | None) -> Job | None:
+    """The page's job, if it is for this very plan."""
+    job = current(page)
+    return job if job and plan and job.plan.signature == plan.signature else None
+
+
 def show(page: str, job: Job) -> Job:
     _jobs()[page] = job
     return job
@@ -125,7 +130,12 @@ def warm_up(instance: Instance, solvers: Sequence[Solver]) -> None:
 
 
 def warming() -> bool:
-    return _server()[1].chore == "warm-up"
+    return _server()[1].chore == "warm-up" or compiling()
+
+
+def paces(plan: Plan, measure: bool = True) -> list[Pace] | None:
+    """How long some of a plan's runs take. Keep asking while it is None."""
+    return _server()[1].paces(plan, measure)
 
 
 def bound_for(instance: Instance, tour: Any = None) -> "Bound | None":

@@ -13,9 +13,8 @@ from tspdash.outputs import figures, tables
 from tspdash.outputs.palette import COLOURS
 from tspdash.outputs.study_figure import caption, study_figure
 from tspdash.ui import links, text
-from tspdash.ui.links import Link
-from tspdash.ui.progress import wait_for
-from tspdash.ui.results import bounds_pending, bounds_so_far, exports, statistics
+from tspdash.ui.address import Link
+from tspdash.ui.results import await_bounds, bounds_so_far, exports, show_tabs, statistics
 from tspdash.ui.results.view import View
 from tspdash.ui.table import table_html
 
@@ -71,18 +70,14 @@ def _curves(view: View) -> None:
 
 
 def _tables(view: View, finding: Finding) -> None:
-    sweep = view.experiment
     with st.container(gap="xsmall"):
         st.subheader("Leaderboard", anchor=False)
         st.html(view.kept("settings", lambda: _leaderboard(view, "Leaderboard")))
-        wait_for(lambda: not bounds_pending(sweep), lambda: "Working out how far from optimal these can be.")
+        await_bounds(view)
         if finding.check:
             with st.expander("The best and the starting setting on fresh seeds"):
                 st.html(_leaderboard(replace(view, experiment=finding.check), "Fresh seeds"))
-    for tab, show in zip(st.tabs(list(TABS), key=f"{view.key}-tab", on_change="rerun"), TABS.values(), strict=True):
-        if tab.open:
-            with tab, text.input_errors():
-                show(view)
+    show_tabs(view, TABS)
 
 
 def _leaderboard(view: View, title: str) -> str:

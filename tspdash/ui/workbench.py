@@ -7,15 +7,18 @@ from importlib import import_module
 
 import streamlit as st
 
+from tspdash.analysis.text import seconds_text
 from tspdash.errors import InputError
+from tspdash.experiments.experiment import Plan
+from tspdash.experiments.job import Job
+from tspdash.experiments.pilot import on_the_clock
 from tspdash.instance import Instance
 from tspdash.outputs.maps import tour_map
 from tspdash.ui import links, session, text
+from tspdash.ui.address import Link
 from tspdash.ui.chart import chart, to_json
-from tspdash.ui.links import Link
 from tspdash.ui.memo import kept
-from tspdash.ui.progress import COMPILING, wait_for
-from tspdash.ui.session import Job
+from tspdash.ui.progress import wait_for
 
 COLUMNS = [3, 7.4]
 
@@ -53,6 +56,20 @@ class Bench:
             st.markdown(f"{what}. Press **Run** for results with these.", width="stretch")
             st.button("Back to those settings" if job.active else "Undo changes", on_click=self.load, args=[job.link])
 
+    def measured_time(self, plan: Plan, further_runs: int = 0) -> str:
+        """For the line under Run, where the budget doesn't say how long the runs take."""
+        if plan.cpu_seconds:
+            return ""
+        measure = not session.job_for(self.page, plan)
+        if paces := session.paces(plan, measure):
+            seconds, at_least = on_the_clock(paces, len(plan) + further_runs)
+            rounded = seconds_text(max(float(f"{seconds:.2g}"), 0.1))
+            return f"{'At least' if at_least else 'About'} {rounded} in all, going by a trial."
+        if measure:
+            with st.container(key="backstage-trial"):
+                wait_for(lambda: session.paces(plan) is not None)
+        return "Timing a trial…" if measure else ""
+
     def close(self, link: Link | None) -> None:
         """Once the page is on screen: put its settings in the address, and get ready for Run."""
         if link:
@@ -74,12 +91,17 @@ def run_bar(cost: str, ready: bool) -> bool:
     return st.session_state.pop("run_pressed", False) and ready
 
 
+def afresh_pressed(job: Job) -> bool:
+    offered = not job.active and job.snapshot().reused > 0
+    return offered and st.button("Run afresh", help="Compute the saved runs again.")
+
+
 def cities_map(cities: Instance) -> None:
     chart(kept(cities, "map", None, lambda: to_json(tour_map(cities))), "cities", 470)
 
 
 def compile_status() -> None:
-    wait_for(lambda: not session.warming(), lambda: COMPILING if session.compiling() else "")
+    wait_for(lambda: not session.warming())
 
 
 @cache

@@ -5,29 +5,30 @@ from functools import cache, partial
 
 import streamlit as st
 
-from tspdash.analysis.labels import counted
+from tspdash.analysis.text import counted
 from tspdash.errors import InputError
-from tspdash.experiments.examples import EXAMPLES, Example, example_of
+from tspdash.experiments.examples import EXAMPLES, example_of
 from tspdash.experiments.experiment import Experiment, Plan
+from tspdash.experiments.job import Job
 from tspdash.experiments.limits import limits
 from tspdash.experiments.run import Budget
 from tspdash.inputs import builtin, samples
 from tspdash.instance import Instance
 from tspdash.outputs.wording import cost_text
 from tspdash.ui import session, text
+from tspdash.ui.address import Link
 from tspdash.ui.budget import budget_editor
 from tspdash.ui.chart import chart, to_json
 from tspdash.ui.cities import pick_cities
 from tspdash.ui.entries import add_entries, entry_list
 from tspdash.ui.instances import with_more_instances
-from tspdash.ui.links import Link
 from tspdash.ui.memo import kept
 from tspdash.ui.progress import follow
-from tspdash.ui.session import Job
 from tspdash.ui.share import share_button
-from tspdash.ui.workbench import COLUMNS, Bench, cities_map, compile_status, run_bar
+from tspdash.ui.workbench import COLUMNS, Bench, afresh_pressed, cities_map, compile_status, run_bar
 
 PAGE = "compare"
+USUAL_SECONDS = 0.1
 
 
 @dataclass
@@ -42,7 +43,7 @@ class State(Bench):
 
 @cache
 def default_link() -> Link:
-    return Link(Plan.of(builtin("europe-200"), ["anneal", "climb", "ants"], seconds=0.1))
+    return Link(Plan.of(builtin("europe-200"), ["anneal", "climb", "ants"], seconds=USUAL_SECONDS))
 
 
 def page() -> None:
@@ -51,13 +52,13 @@ def page() -> None:
     left, right = st.columns(COLUMNS, gap="medium")
     with left:
         cities, plan = _settings(state)
-        cost = cost_text(plan) + ("" if plan.cpu_seconds else ", with no limit on time") if plan else ""
+        cost = f"{cost_text(plan)}. {state.measured_time(plan)}" if plan else ""
         if run_bar(cost, plan is not None) and plan:
             _start(state, plan)
     with right:
         _heading(state, cities, plan)
         job = session.current(PAGE)
-        if job and plan and job.plan.signature == plan.signature:
+        if session.job_for(PAGE, plan):
             follow(PAGE, partial(_results, state))
         else:
             _before_run(state, cities, plan, job)
@@ -71,14 +72,14 @@ def _settings(state: State) -> tuple[Instance | None, Plan | None]:
     start, instances, plan = state.start.plan, [], None
     with st.container(gap="xsmall"):
         st.subheader("Cities", anchor=False)
-        cities = pick_cities(state.key("cities"), start.instances[0], show_map=False)
+        cities = pick_cities(state.key("cities"), start.instances[0])
         with text.input_errors():
             instances = with_more_instances(state.key("instances"), cities, start.instances[1:]) if cities else []
     with st.container(gap="xsmall"):
         st.subheader("Solvers", anchor=False)
         solvers = entry_list(state.key("entries"), start.solvers)
     with st.container(gap="xsmall"), text.input_errors():
-        budget, seeds = budget_editor(state.key("budget"), start.budget, start.seeds)
+        budget, seeds = budget_editor(state.key("budget"), start, solvers, USUAL_SECONDS)
         if instances and solvers:
             asked = replace(Plan.of(instances, solvers, runs=1), seeds=seeds, budget=budget)
             limits().check_plan(asked)
@@ -104,10 +105,6 @@ def _load_and_start(state: State, plan: Plan) -> None:
     state.load(Link(plan))
 
 
-def _open_example(state: State, example: Example) -> None:
-    _load_and_start(state, example.plan)
-
-
 def _heading(state: State, cities: Instance | None, plan: Plan | None) -> None:
     if plan and len(plan.instances) > 1:
         title = counted(len(plan.instances), "instance")
@@ -124,7 +121,7 @@ def _heading(state: State, cities: Instance | None, plan: Plan | None) -> None:
                 list(EXAMPLES),
                 key="examples",
                 icon=":material/school:",
-                on_click=lambda: _open_example(state, EXAMPLES[st.session_state.examples]),
+                on_click=lambda: _load_and_start(state, EXAMPLES[st.session_state.examples].plan),
             )
             if plan:
                 share_button(PAGE, Link(plan))
@@ -157,7 +154,7 @@ def _results(state: State, job: Job) -> None:
             add_entries(state.key("entries"), old)
             _start(state, replace(job.plan, solvers=(*job.plan.solvers, *old)))
             st.rerun()
-        if experiment.reused and st.button("Run afresh", help="Compute the saved runs again."):
+        if afresh_pressed(job):
             _start(state, job.plan, fresh=True)
             st.rerun()
 
@@ -190,7 +187,7 @@ def _before_run(state: State, cities: Instance | None, plan: Plan | None, job: J
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             st.caption("Or open an example:", width="content")
             for example in EXAMPLES.values():
-                st.button(example.title, on_click=_open_example, args=[state, example], size="small")
+                st.button(example.title, on_click=_load_and_start, args=[state, example.plan], size="small")
 
 
 def _old_curves(earlier: Experiment, plan: Plan) -> bool:

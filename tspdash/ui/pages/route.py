@@ -6,20 +6,20 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from tspdash.analysis.reference import length_text, percent, reference
+from tspdash.analysis.reference import reference
 from tspdash.analysis.route import best_route, own_order, route_plan, saving
+from tspdash.analysis.text import length_text, percent, seconds_text
+from tspdash.experiments.job import Job
 from tspdash.experiments.run import Run
 from tspdash.instance import Instance
 from tspdash.outputs.maps import tour_map
 from tspdash.outputs.routes import route_table
-from tspdash.outputs.wording import seconds_text
 from tspdash.ui import session, text
 from tspdash.ui.chart import chart, to_json
 from tspdash.ui.cities import pick_cities
 from tspdash.ui.memo import kept
-from tspdash.ui.progress import follow
+from tspdash.ui.progress import follow, wait_for
 from tspdash.ui.route_files import download_buttons
-from tspdash.ui.session import Job
 from tspdash.ui.workbench import COLUMNS, compile_status, run_bar
 
 PAGE = "route"
@@ -29,16 +29,15 @@ SHOWN_ROWS = 5_000
 
 
 def page() -> None:
-    with st.container(key="workbench"):
-        left, right = st.columns(COLUMNS, gap="medium")
+    left, right = st.columns(COLUMNS, gap="medium")
     job = session.current(PAGE)
     with left, st.container(gap="xsmall"):
         st.subheader("Stops", anchor=False)
         # After a reload the job is all that remembers the stops.
         earlier = job.plan.instances[0] if job else None
-        cities = pick_cities(f"{PAGE}-cities", earlier, first="Upload", show_map=False, show_shape=True)
+        cities = pick_cities(f"{PAGE}-cities", earlier, first="Upload", show_shape=True)
         plan = route_plan(cities) if cities else None
-        job = job if job and plan and job.plan.signature == plan.signature else None
+        job = session.job_for(PAGE, plan)
         cost = f"Searches for {seconds_text(plan.cpu_seconds)}" if plan and plan.cpu_seconds else ""
         if run_bar(cost, ready=bool(plan) and not (job and job.active)) and plan:
             with text.input_errors():
@@ -124,13 +123,12 @@ def _finished(found: Run, tiles: bool) -> None:
     if cities.n > SHOWN_ROWS:
         st.caption(f"The first {SHOWN_ROWS:,} stops. The downloads have them all.")
     if pending:
-        st.fragment(_await_bound, run_every=2 * session.tick_seconds())(found)
+        wait_for(partial(_bound_is_final, found))
 
 
-def _await_bound(run: Run) -> None:
+def _bound_is_final(run: Run) -> bool:
     session.bound_for(run.instance, run.tour)  # asking keeps the work going
-    if not session.bound_pending(run.instance):
-        st.rerun()
+    return not session.bound_pending(run.instance)
 
 
 def _length(cities: Instance, length: float) -> str:
@@ -141,7 +139,7 @@ def _figures(run: Run, guarantee: str) -> None:
     cities = run.instance
     share = saving(cities, run.length)
     own = _length(cities, cities.length(own_order(cities)))
-    with st.container(horizontal=True, gap="medium", key="route-figures"):
+    with st.container(horizontal=True, gap="medium"):
         st.metric("Length", _length(cities, run.length), width="content")
         st.metric(
             "Saving on the file's order",

@@ -12,27 +12,28 @@ from tspdash.analysis.labels import labels
 from tspdash.analysis.study import Study
 from tspdash.errors import InputError
 from tspdash.experiments.experiment import Plan
+from tspdash.experiments.job import Job
 from tspdash.experiments.limits import limits
 from tspdash.inputs import builtin
 from tspdash.instance import Instance
 from tspdash.outputs.wording import study_cost_text
 from tspdash.solvers import Solver, solver_classes
 from tspdash.ui import session, text
+from tspdash.ui.address import Link
 from tspdash.ui.budget import budget_editor
 from tspdash.ui.cities import pick_cities
 from tspdash.ui.entries import solver_editor
-from tspdash.ui.links import Link
 from tspdash.ui.memo import kept
 from tspdash.ui.progress import follow
-from tspdash.ui.session import Job
 from tspdash.ui.share import share_button
 from tspdash.ui.study_factors import factor_editor
-from tspdash.ui.workbench import COLUMNS, Bench, cities_map, compile_status, run_bar
+from tspdash.ui.workbench import COLUMNS, Bench, afresh_pressed, cities_map, compile_status, run_bar
 
 if TYPE_CHECKING:
     from tspdash.analysis.findings import Finding
 
 PAGE, CHECK = "study", "study-check"
+USUAL_SECONDS = 0.05
 
 
 @dataclass
@@ -43,7 +44,7 @@ class State(Bench):
 @cache
 def default_link() -> Link:
     course_exercise = "ants:textbook,alpha=2,iterations=10,initial_pheromone=1"
-    plan = Plan.of(builtin("eil51"), course_exercise, runs=30, seconds=0.05)
+    plan = Plan.of(builtin("eil51"), course_exercise, runs=30)
     return Link(plan, ("rho=0.1,0.3,0.5,0.7,0.9",))
 
 
@@ -53,14 +54,14 @@ def page() -> None:
     left, right = st.columns(COLUMNS, gap="medium")
     with left:
         cities, link, study = _settings(state)
-        if run_bar(study_cost_text(study, link.plan) if link and study else "", link is not None) and link:
+        if run_bar(_cost(state, link, study) if link and study else "", link is not None) and link:
             _start(state, link)
     with right:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.header(text.literal(_title(link, study)), anchor=False, width="stretch")
             if link:
                 share_button(PAGE, link)
-        job = _job_of(PAGE, link.full_plan) if link else None
+        job = session.job_for(PAGE, link.full_plan) if link else None
         if link and study and job:
             _results(state, link, study, job)
         else:
@@ -72,21 +73,21 @@ def page() -> None:
 
 
 def _settings(state: State) -> tuple[Instance | None, Link | None, Study | None]:
-    start, vary = state.start.plan, None
+    start, study = state.start.plan, None
     with st.container(gap="xsmall"):
         st.subheader("Cities", anchor=False)
-        cities = pick_cities(state.key("cities"), start.instances[0], show_map=False)
+        cities = pick_cities(state.key("cities"), start.instances[0])
     with st.container(gap="xsmall"), text.input_errors():
         st.subheader("What to vary", anchor=False)
         if solver := _starting_solver(state):
             first = state.start.vary if solver.name == start.solvers[0].name else ()
-            vary = factor_editor(solver, state.key(f"vary-{solver.name}"), first)
+            study = Study.of(solver, factor_editor(solver, state.key(f"vary-{solver.name}"), first))
     with st.container(gap="xsmall"), text.input_errors():
-        budget, seeds = budget_editor(state.key("budget"), start.budget, start.seeds)
-        if cities and vary and solver:
-            study = Study.of(solver, vary)
-            Plan.of(cities, (solver, *study.solvers), runs=1)  # refuses a setting that can't run on these cities
-            link = Link(Plan((cities,), (solver,), seeds, budget), study.vary)
+        solvers = (study.base, *study.solvers) if study else ()
+        budget, seeds = budget_editor(state.key("budget"), start, solvers, USUAL_SECONDS)
+        if cities and study:
+            Plan.of(cities, solvers, runs=1)  # refuses a setting that can't run on these cities
+            link = Link(Plan((cities,), (study.base,), seeds, budget), study.vary)
             limits().check_plan(study.sweep(link.plan))
             return cities, link, study
     return cities, None, None
@@ -114,10 +115,9 @@ def _title(link: Link | None, study: Study | None) -> str:
     return f"{study.base.title} on {link.plan.instances[0].name}: {names}"
 
 
-def _job_of(slot: str, plan: Plan) -> Job | None:
-    """The slot's job, if it is for this very plan."""
-    job = session.current(slot)
-    return job if job and job.plan.signature == plan.signature else None
+def _cost(state: State, link: Link, study: Study) -> str:
+    check = study.check(link.plan, study.solvers[0])
+    return f"{study_cost_text(study, link.plan)} {state.measured_time(study.sweep(link.plan), len(check))}"
 
 
 def _start(state: State, link: Link, fresh: bool = False) -> None:
@@ -140,7 +140,7 @@ def _results(state: State, link: Link, study: Study, job: Job) -> None:
     check = None
     with st.container(), text.input_errors():
         if not job.active and (plan := _finding(study, job).check_plan):
-            check = _job_of(CHECK, plan) or session.start(CHECK, plan, state.fresh)
+            check = session.job_for(CHECK, plan) or session.start(CHECK, plan, state.fresh)
             if check.active:
                 st.caption("The sweep is done. Now the best setting runs against the starting one, on fresh seeds.")
 
@@ -149,7 +149,7 @@ def _results(state: State, link: Link, study: Study, job: Job) -> None:
         show_study(replace(finding, check=check.snapshot()) if check else finding, PAGE, followed.active)
 
     follow(CHECK if check else PAGE, draw)
-    if not job.active and job.snapshot().reused and st.button("Run afresh", help="Compute the saved runs again."):
+    if afresh_pressed(job):
         _start(state, link, fresh=True)
         st.rerun()
 

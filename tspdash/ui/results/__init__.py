@@ -1,5 +1,6 @@
 """An experiment on the page: the verdict and the leaderboard, with the rest in tabs."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
@@ -19,19 +20,21 @@ def show_results(experiment: Experiment, key: str, live: bool = False, earlier: 
 
     The curves of `earlier` entries that have since been changed stay in view.
     """
-    pending = not live and bounds_pending(experiment)
     view = View(experiment, key, {} if live else bounds_so_far(experiment), live, earlier)
     with st.container(gap="xsmall"):
         for notice in experiment.notices:
             text.warning(notice)
         if not live:
             statistics.leaderboard(view)
-        if pending:
-            wait_for(lambda: not bounds_pending(experiment), lambda: "Working out how far from optimal these can be.")
-    for tab, show in zip(st.tabs(list(TABS), key=f"{key}-tab", on_change="rerun"), TABS.values(), strict=True):
+            await_bounds(view)
+    show_tabs(view, TABS)
+
+
+def show_tabs(view: View, tabs: Mapping[str, Callable[[View], None]]) -> None:
+    for tab, show in zip(st.tabs(list(tabs), key=f"{view.key}-tab", on_change="rerun"), tabs.values(), strict=True):
         if tab.open:
             with tab, text.input_errors():
-                if live and show is not race.show:
+                if view.live and show is not race.show:
                     st.caption("This fills in when the runs have ended.")
                 else:
                     show(view)
@@ -46,6 +49,14 @@ def bounds_so_far(experiment: Experiment) -> dict[str, Any]:
     return bounds
 
 
-def bounds_pending(experiment: Experiment) -> bool:
-    asked = bounds_so_far(experiment)
-    return any(session.bound_pending(instance) for instance in experiment.plan.instances if instance.digest in asked)
+def await_bounds(view: View) -> None:
+    """Draw the page again once the bounds are final."""
+
+    def settled() -> bool:
+        asked, instances = bounds_so_far(view.experiment), view.experiment.plan.instances
+        return not any(session.bound_pending(instance) for instance in instances if instance.digest in asked)
+
+    # One may have come in while the leaderboard was being drawn.
+    if settled() and any(bound is not view.bounds.get(key) for key, bound in bounds_so_far(view.experiment).items()):
+        st.rerun()
+    wait_for(settled, "Working out how far from optimal these can be.")

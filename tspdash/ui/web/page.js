@@ -1,6 +1,35 @@
-// Run brings the results into view, which on a phone stand below the settings.
-window.showResults ??= (event) => {
-  const settings = event.target.closest(".st-key-run-bar button")?.closest('[data-testid="stColumn"]');
-  settings?.nextElementSibling.scrollIntoView({ behavior: "smooth" });
-};
-document.addEventListener("click", window.showResults);
+// Streamlit may run this more than once.
+if (!window.tspdashListening) {
+  window.tspdashListening = true;
+  const PATIENCE = 3000; // milliseconds
+  const runButton = () => document.querySelector(".st-key-run-bar button");
+  let press = null;
+
+  // Run brings the results into view, which on a phone stand below the settings.
+  document.addEventListener("click", (event) => {
+    const settings = event.target.closest(".st-key-run-bar button")?.closest('[data-testid="stColumn"]');
+    if (!settings) return;
+    press = null;
+    settings.nextElementSibling.scrollIntoView({ behavior: "smooth" });
+  });
+
+  // A field sends its value when it is left, so pressing Run straight from one may find the button still disabled,
+  // or move it from under the pointer. Such a press is made again once the button is ready.
+  document.addEventListener("pointerdown", (event) => {
+    const box = runButton()?.getBoundingClientRect();
+    const typing = document.activeElement?.matches("input, textarea");
+    const hit = event.target.closest(".st-key-run-bar") && event.clientY <= box.bottom && event.button === 0;
+    press = typing && hit ? event : null;
+  });
+  document.addEventListener("pointerup", (event) => {
+    const own = press;
+    if (!own || Math.hypot(event.clientX - own.clientX, event.clientY - own.clientY) > 10) return;
+    document.activeElement?.blur();
+    const again = () => {
+      if (press !== own || performance.now() > event.timeStamp + PATIENCE) return;
+      if (runButton()?.disabled === false) runButton().click();
+      else setTimeout(again, 50);
+    };
+    setTimeout(again, 50);
+  });
+}

@@ -1,0 +1,63 @@
+import pytest
+
+from tspdash.experiments import loop, pilot
+from tspdash.experiments.experiment import Plan
+from tspdash.experiments.pilot import Pace, on_the_clock, pace_of, trials
+from tspdash.inputs import builtin
+
+
+@pytest.fixture
+def each_evaluation_takes(monkeypatch):
+    """A clock that counts evaluations, so that nothing here depends on the machine."""
+
+    def set_clock(solver, seconds):
+        search, now = type(solver).search, [0.0]
+
+        def counted(*arguments):
+            for step in search(*arguments):
+                now[0] = seconds * step.evaluations
+                yield step
+
+        monkeypatch.setattr(type(solver), "search", counted)
+        monkeypatch.setattr(loop.Stopwatch, "read", lambda _: now[0])
+
+    return set_clock
+
+
+def task(solver, **budget):
+    return Plan.of(builtin("eil51"), solver, **budget).task(0)
+
+
+@pytest.mark.parametrize(
+    ("solver", "budget"),
+    [
+        ("climb:textbook,start=greedy", {}),
+        ("ants:textbook", {}),
+        ("ants:textbook,variant=colony", {}),
+        ("anneal:textbook,cooling=0.5", {}),
+        ("anneal:textbook,start_temperature=10,end_temperature=1", {}),
+        ("anneal:textbook", {"evaluations": 500_000}),
+    ],
+)
+def test_a_trial_foresees_the_whole_run(each_evaluation_takes, solver, budget):
+    asked = task(solver, **budget)
+    seconds = 0.1 if solver.startswith("climb") else 60
+    each_evaluation_takes(asked.solver, seconds / loop.run_solver(*asked).evaluations)
+    assert pace_of(asked) == (pytest.approx(seconds, rel=0.05), False)
+
+
+def test_an_end_that_cannot_be_foreseen_gives_a_least_time():
+    pace = pace_of(task("climb,restarts=1000000"))
+    assert pace.at_least and pace.seconds >= pilot.TRIAL_SECONDS
+
+
+def test_a_trial_gives_way_and_a_timed_run_needs_none():
+    assert pace_of(task("anneal:textbook"), stop=lambda: True) is None
+    assert pace_of(task("anneal"), stop=lambda: True) == Pace(1.0)
+
+
+def test_many_settings_are_sampled_and_the_cores_share_the_runs(monkeypatch):
+    plan = Plan.of(builtin("eil51"), [f"ants,iterations={count}" for count in range(1, 40)])
+    assert len({trial.solver for trial in trials(plan)}) == pilot.TRIALS
+    monkeypatch.setattr(pilot, "usable_cores", lambda: 4)
+    assert on_the_clock([Pace(1), Pace(3, True)], 10) == Pace(6, True)
