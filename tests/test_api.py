@@ -94,9 +94,25 @@ def test_a_bound_turns_best_found_into_a_guarantee():
         (lambda: tspdash.compare("eil51", []), "at least one solver"),
         (lambda: tspdash.compare([], "lk"), "at least one set of cities"),
         (lambda: tspdash.compare("eil51", ["lk", "climb"], vary={"rho": [0.1, 0.2]}), "None of the solvers"),
+        (lambda: tspdash.compare("eil51", runs=2.5), "runs must be a whole number"),
+        (lambda: tspdash.solve("eil51", seed=None), "seed must be a whole number"),
+        (lambda: tspdash.compare("eil51", "climb", **QUICK).best_runs(1), "no instance 1"),
         (lambda: tspdash.open_experiment("nothing.json"), "Can't read nothing.json"),
     ],
 )
 def test_bad_calls_name_the_cause(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("name", ["caf\udce9", "n" * 3000], ids=["not Unicode", "long"])
+def test_cities_of_any_name_are_saved_and_open_again(name, tmp_path):
+    instance = tspdash.Instance(name, "euclidean", np.eye(3))
+    tspdash.compare(instance, "climb", **QUICK).save(tmp_path / "a.json")
+    assert tspdash.open_experiment(tmp_path / "a.json").plan.instances[0].name[:3] == name[:3]
+
+
+def test_each_of_several_studies_names_its_solver():
+    result = tspdash.compare("uniform:9", ["anneal", "climb"], vary="neighbours=3,5", **QUICK)
+    assert "\nAnnealing. " in str(result) and "\nHill climbing. " in str(result)
+    assert '"verdict">Hill climbing. ' in result.report()

@@ -146,6 +146,8 @@ def test_verify_accepts_a_saved_file_and_rejects_an_edited_one(run, tmp_path):
         ("solve eil51 --seconds 600 -o no/route.csv", "no folder"),
         ("solve stops.csv -o ./stops.csv", "would overwrite"),
         ("solve eil51 --plugin stops.csv", "not a Python file"),
+        pytest.param(f"solve eil51 --plugin {'x' * 300}.py", "not a Python file", id="long plug-in"),
+        pytest.param(f"compare eil51 -o {'x' * 300}", "Can't write", id="long output"),
         ("compare eil51 --runs 0", "runs"),
         ("compare eil51 --jobs 0", "jobs"),
         ("compare eil51 --seconds 600 -o a --report a", "would overwrite"),
@@ -159,6 +161,13 @@ def test_bad_input_exits_with_2_and_names_the_cause(run, tmp_path, line, cause):
     assert (done.status, done.out) == (2, "")
     assert cause in done.err
     assert (tmp_path / "stops.csv").read_text("utf-8") == STOPS
+
+
+def test_one_file_that_cant_be_written_does_not_cost_the_others(run, tmp_path):
+    (tmp_path / "a.json").symlink_to(tmp_path / "gone" / "a.json")
+    done = run(f"{RACE} -o a.json --table t.csv")
+    assert (done.status, (tmp_path / "t.csv").exists()) == (2, True)
+    assert "Can't write a.json" in done.err
 
 
 def test_app_passes_its_options_to_streamlit(run, monkeypatch):

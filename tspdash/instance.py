@@ -17,6 +17,7 @@ from tspdash.metrics import MATRIX_METRICS, METRICS
 
 MAX_CITIES = 200_000
 MAX_MATRIX = 5_000
+MAX_NAME = 200
 MAX_MAGNITUDE = 1e300  # so that the length of any tour is still a finite number
 
 
@@ -46,6 +47,8 @@ class Instance:
     source: str | None = None  # the sample's name or `kind:n:seed` that rebuilds it; None for the user's own cities
 
     def __post_init__(self) -> None:
+        # The name is often a file's, which need not be valid Unicode, and it goes into every title and saved file.
+        object.__setattr__(self, "name", self.name[:MAX_NAME].encode(errors="replace").decode())
         if self.metric in MATRIX_METRICS:
             object.__setattr__(self, "matrix", _checked_matrix(self.matrix))
         elif self.metric in METRICS:

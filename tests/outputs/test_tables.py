@@ -16,7 +16,7 @@ HOSTILE = pd.DataFrame({"Name": ["=1+1", "a|b\n![x](http://x)", r"[50%] & $_\inp
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_results_read_without_nan(case):
     experiment = AWKWARD[case]()
-    files = [export(experiment, table, "md").decode() for table in ("pairwise", "instances", "targets")]
+    files = [export(experiment, table, "md").decode() for table in ("pairwise", "instances", "targets", "runs")]
     for text in (comparison_text(experiment), *files):
         assert not {"nan", "nan%", "inf", "inf%", "<NA>"} & set(text.split())
 
@@ -45,3 +45,9 @@ def test_text_stays_text_in_every_format():
 def test_times_and_counts():
     assert list(map(seconds_text, (2e-5, 0.01234, 0.9999, 61, 600))) == ["20 µs", "12.3 ms", "1 s", "61 s", "10 min"]
     assert list(map(count_text, (0, 0.002, 100, 999_999, 45_600_000))) == ["0", "0.002", "100", "1M", "45.6M"]
+
+
+def test_markdown_has_each_runs_figures_as_shown():
+    assert (
+        "| 1,234.57 | 23.5% | 1 s | 500 ms |" in export(experiment_of([1234.5678], optimum=1000), "runs", "md").decode()
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from tspdash.analysis.labels import numbered
+from tspdash.analysis.labels import labels, numbered
 from tspdash.analysis.leaderboard import contest, leaderboard, several, standings
 from tspdash.analysis.results import Bounds, Named, entry_labels, experiment_fields, finished
 from tspdash.analysis.study import Study
@@ -103,6 +103,12 @@ class Finding:
         factors = self.study.factors
         grid = pd.MultiIndex.from_product([factor.values for factor in factors], names=[f.name for f in factors])
         return leaderboard(self.sweep, bounds, ranked=ranked).loc[list(self.study.cells)].set_index(grid)
+
+
+def conclusion(finding: Finding, *, named: bool) -> str:
+    """The verdict and the advice, `named` by the solver where other solvers stand beside it."""
+    name = f"{labels([finding.study.base])[0]}. " if named else ""
+    return f"{name}{finding.verdict} {finding.advice}"
 
 
 def whole_study(experiment: Experiment, studies: Sequence[Finding]) -> Finding | None:

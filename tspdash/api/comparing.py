@@ -37,7 +37,7 @@ def compare(
     evaluations: int | None = None,
     target: float | None = None,
     seed: int = 0,
-    vary: Vary = (),
+    vary: Vary | None = None,
     bound: bool = False,
     jobs: int | None = None,
     scheduler: str | Executor | None = None,
@@ -52,7 +52,7 @@ def compare(
     """
     listed = list(solvers) if isinstance(solvers, Iterable) and not isinstance(solvers, str | Solver) else [solvers]
     starts = list(map(solver_of, listed))
-    studies = studies_of(starts, vary)
+    studies = studies_of(starts, vary or ())
     groups = [study.solvers if study else (start,) for start, study in zip(starts, studies, strict=True)]
     entries = [solver for group in groups for solver in group]
     if seconds is None and evaluations is None and not all(solver.ends for solver in [*starts, *entries]):

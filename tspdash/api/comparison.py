@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from tspdash.analysis import results
@@ -44,11 +43,13 @@ class Comparison(Experiment):
 
     def on(self, instance: str | int) -> Self:
         """The results on one of the instances, by its name or its position."""
+        return self.of(results.on_instance(self, self._place(instance)), bounds=self.bounds)
+
+    def _place(self, instance: str | int) -> int:
         names = results.instance_labels(self)
         if instance not in names and instance not in range(len(names)):
             raise InputError(f"There is no instance {instance!r} here. Choose from {', '.join(names)}.")
-        place = names.index(instance) if isinstance(instance, str) else instance
-        return self.of(results.on_instance(self, place), bounds=self.bounds)
+        return names.index(instance) if isinstance(instance, str) else instance
 
     def verdict(self) -> str:
         from tspdash.analysis.verdict import verdict
@@ -85,9 +86,9 @@ class Comparison(Experiment):
     def runs_table(self) -> DataFrame:
         return results.runs_table(self, self.bounds)
 
-    def best_runs(self, instance: int = 0) -> list[Run | None]:
+    def best_runs(self, instance: str | int = 0) -> list[Run | None]:
         """Each entry's best run, in the order of the solvers."""
-        return results.best_runs(self, instance)
+        return results.best_runs(self, self._place(instance))
 
     def convergence(self, axis: Axis = "seconds", scale: Literal["length", "gap"] = "length") -> Figure:
         from tspdash.outputs.figures import convergence
@@ -135,9 +136,9 @@ class Comparison(Experiment):
 
     def export(self, path: File, table: str = "leaderboard") -> None:
         """Write the leaderboard, pairwise, instances, targets or runs table as .csv, .md or .tex."""
-        from tspdash.outputs.tables import export
+        from tspdash.outputs.tables import export, table_format
 
-        write_file(path, export(self, table, Path(path).suffix.lower().removeprefix("."), self.bounds))
+        write_file(path, export(self, table, table_format(path), self.bounds))
 
     def save(self, path: File) -> None:
         """Write one JSON file, cities included, that the dashboard opens and `verify` replays."""

@@ -1,6 +1,8 @@
 """Reading and writing the files that the user names."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tspdash.errors import InputError
@@ -9,28 +11,40 @@ File = str | os.PathLike[str]
 
 
 def read_file(path: File) -> bytes:
-    try:
+    with _explained("read", path):
         return Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"Can't read {path}: {error.strerror}.") from None
 
 
 def write_file(path: File, content: bytes | str) -> None:
-    try:
+    with _explained("write", path):
         Path(path).write_bytes(content.encode() if isinstance(content, str) else content)
-    except OSError as error:
-        raise InputError(f"Can't write {path}: {error.strerror}.") from None
 
 
 def check_writable(path: File, *keep: File) -> None:
     """Refuse, before any work is done, a path that can't be written or that would overwrite one of `keep`."""
     path = Path(path)
-    if path.is_dir():
-        raise InputError(f"Can't write {path}: it is a folder.")
-    if not path.parent.is_dir():
-        raise InputError(f"Can't write {path}: there is no folder {path.parent}.")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise InputError(f"Can't write {path}: permission denied.")
-    for other in map(Path, keep):
-        if path.resolve() == other.resolve() or (path.exists() and os.path.exists(other) and path.samefile(other)):  # noqa: PTH110
+    with _explained("write", path):
+        if path.is_dir():
+            raise InputError(f"Can't write {path}: it is a folder.")
+        if not path.parent.is_dir():
+            raise InputError(f"Can't write {path}: there is no folder {path.parent}.")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise InputError(f"Can't write {path}: permission denied.")
+    for other in keep:
+        if _same_file(path, other):
             raise InputError(f"Writing {path} would overwrite {other}. Choose another name.")
+
+
+def _same_file(path: Path, other: File) -> bool:
+    try:
+        return path.samefile(other)
+    except OSError:  # one of them doesn't exist yet
+        return os.path.realpath(path) == os.path.realpath(other)
+
+
+@contextmanager
+def _explained(verb: str, path: File) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Can't {verb} {path}: {error.strerror}.") from None

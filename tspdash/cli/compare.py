@@ -1,7 +1,8 @@
 """`tspdash compare`."""
 
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Callable
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,7 +24,6 @@ from tspdash.cli.options import (
     reading_cities,
     say,
 )
-from tspdash.errors import InputError
 
 
 @reading_cities
@@ -66,8 +66,10 @@ def compare(
     files = [path for path in (output, report, table) if path]
     for place, path in enumerate(files):
         check_writable(path, *cities, *files[:place])
-    if table and table.suffix.lower() not in (".csv", ".md", ".tex"):
-        raise InputError(f"The name of the table, {table}, must end with .csv, .md or .tex.")
+    if table:
+        from tspdash.outputs.tables import table_format
+
+        table_format(table)
     with redirect_stdout(sys.stderr):
         result = tspdash.compare(
             [load(source) for source in cities],
@@ -77,7 +79,7 @@ def compare(
             evaluations=evaluations,
             target=target,
             seed=seed,
-            vary=vary or (),
+            vary=vary,
             bound=bound,
             jobs=jobs,
             scheduler=scheduler,
@@ -85,23 +87,26 @@ def compare(
             progress=not quiet,
         )
 
-    try:
+    with ExitStack() as afterwards:  # a closed pipe, or one file that can't be written, must not cost the others
+        for file, write in ((table, result.export), (report, result.report), (output, result.save)):
+            if file:
+                afterwards.callback(_save, write, file)
         if json:
             print_json(_record(result))
             say(*result.notes())
         else:
             say(str(result), file=sys.stdout)
-    finally:  # a closed pipe must not cost the files
-        for file, write in ((output, result.save), (report, result.report), (table, result.export)):
-            if file:
-                write(file)
-                say(f"Saved {file}.")
     if result.reused:
         say("To compute the reused runs again, add --fresh.")
     if not all(part.complete for part in (result, *(study.check for study in result.studies if study.check))):
         raise Exit(INTERRUPTED)
     if all(run.status == "failed" for run in result.runs):
         raise Exit(FAILED)
+
+
+def _save(write: Callable[[Path], object], file: Path) -> None:
+    write(file)
+    say(f"Saved {file}.")
 
 
 def _record(result: "tspdash.Comparison") -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import inspect
 import json
 import math
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -39,8 +40,8 @@ Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
 def _import_plugins(files: list[Path] | None) -> None:
     for file in files or ():
         spec = spec_from_file_location(file.stem, file)
-        if not spec or not spec.loader or not file.is_file():
-            raise InputError(f"The plug-in {file} is not a Python file.")
+        if not spec or not spec.loader or not os.access(file, os.R_OK):
+            raise InputError(f"The plug-in {file} is not a Python file that can be read.")
         if file.stem in sys.modules:
             raise InputError(f"A module called {file.stem} is loaded already; give the plug-in {file} another name.")
         module = sys.modules[file.stem] = module_from_spec(spec)

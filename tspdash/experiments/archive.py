@@ -17,7 +17,7 @@ from tspdash.experiments.audit import fault
 from tspdash.experiments.experiment import Experiment, Plan
 from tspdash.experiments.identity import as_json, description
 from tspdash.experiments.limits import LOCAL, Limits
-from tspdash.experiments.loop import LEVELS
+from tspdash.experiments.loop import SPENT_STEPS
 from tspdash.experiments.records import Amount, CitiesRecord, Count, Line, Record, SetupRecord, setup_of
 from tspdash.experiments.run import Run
 from tspdash.instance import MAX_CITIES, Instance
@@ -103,7 +103,7 @@ class RunRecord(Record):
     tour: list[Annotated[int, Field(ge=-MAX_CITIES, le=2**31 - 1)]]
     rounds: Count
     trace: list[tuple[Amount, Amount, Amount, Amount | None]]
-    schedule: list[tuple[Count, Annotated[int, Field(ge=0, le=LEVELS)]]]
+    schedule: list[tuple[Count, Annotated[int, Field(ge=0, le=SPENT_STEPS)]]]
 
     def run(self, plan: Plan) -> Run:
         return Run(

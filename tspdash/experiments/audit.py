@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tspdash.experiments.loop import LEVELS, TOLERANCE, checked_tour, measured_tour, replay
+from tspdash.experiments.loop import SPENT_STEPS, TOLERANCE, checked_tour, measured_tour, replay
 from tspdash.experiments.run import LENGTH, Budget, Run
 from tspdash.solvers import Step
 
@@ -54,8 +54,8 @@ def _difference(run: Run, limit: Budget, interrupted: Callable[[], bool]) -> str
             row, earliest = min(row + 1, len(rows) - 1), latest
             if not _is_at(step, evaluations, length, run):
                 misfit = misfit or f"the replay leaves the file's curve in round {rounds:,}"
-        least, most = (int(limit.share(seconds, step.evaluations) * LEVELS) for seconds in (earliest, latest))
-        if rounds < run.rounds and (least >= LEVELS or limit.reached(step.length)):
+        least, most = (int(limit.share(seconds, step.evaluations) * SPENT_STEPS) for seconds in (earliest, latest))
+        if rounds < run.rounds and (least >= SPENT_STEPS or limit.reached(step.length)):
             misfit = misfit or "it went on after the file's budget had run out"
         if not least <= levels.get(rounds, least) <= most:
             misfit = misfit or "its schedule does not fit the file's budget"

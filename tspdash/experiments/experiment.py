@@ -13,7 +13,7 @@ from tspdash.errors import InputError
 from tspdash.experiments.cores import usable_cores
 from tspdash.experiments.identity import Key, budget_values, fingerprint, hashed, recipe, settings
 from tspdash.experiments.origin import Origin
-from tspdash.experiments.run import MAX_SEED, Budget, Run
+from tspdash.experiments.run import MAX_SEED, Budget, Run, whole
 from tspdash.instance import Instance
 from tspdash.solvers import Solver, parse_spec
 
@@ -68,6 +68,7 @@ class Plan:
         target: float | None = None,
     ) -> Plan:
         """A plan with `runs` seeds, counting up from `seed`, whose solvers all accept its instances."""
+        runs, seed = whole(runs, "The number of runs"), whole(seed, "A seed")
         if runs < 1:
             raise InputError(f"The number of runs must be at least 1, not {runs}.")
         _check_size(runs)

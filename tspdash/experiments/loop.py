@@ -9,11 +9,11 @@ import numpy as np
 
 from tspdash.clock import Stopwatch, setup
 from tspdash.errors import InputError
-from tspdash.experiments.run import LENGTH, MAX_SEED, Budget, Run, Status
+from tspdash.experiments.run import LENGTH, MAX_SEED, Budget, Run, Status, whole
 from tspdash.instance import Instance
 from tspdash.solvers import Solver, Step, resolved
 
-LEVELS = 256  # `spent()` moves in steps this coarse, so that a timed run can be recorded and replayed
+SPENT_STEPS = 256  # `spent()` moves in steps this coarse, so that a timed run can be recorded and replayed
 TRACE_ROWS = 400
 WARM_UP_SECONDS = 0.03
 TOLERANCE = 1e-6  # a solver may add up its legs in another order, or in single precision
@@ -34,6 +34,7 @@ def run_solver(
     `watch` is handed the live run every `watch_every` seconds of search. Whatever goes wrong in the solver gives a
     failed run, not an exception.
     """
+    seed = whole(seed, "A seed")
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"A seed must be from 0 to {MAX_SEED}, not {seed}.")
     blank = Run(instance, solver, seed, budget, "running")
@@ -44,10 +45,10 @@ def run_solver(
     step: Step | None = None
 
     def spent() -> float:
-        level = int(share * LEVELS)
+        level = int(share * SPENT_STEPS)
         if level != (schedule[-1][1] if schedule else 0):
             schedule.append((rounds, level))
-        return level / LEVELS
+        return level / SPENT_STEPS
 
     def record(status: Status) -> Run:
         if step is None:
@@ -109,7 +110,7 @@ def replay(run: Run) -> Iterator[Step]:
     """The steps of a recorded run again, one for each of its rounds. Read each before asking for the next."""
     levels = dict(run.schedule.tolist())
     level = 0
-    steps = run.solver.search(run.instance, np.random.default_rng(run.seed), lambda: level / LEVELS)
+    steps = run.solver.search(run.instance, np.random.default_rng(run.seed), lambda: level / SPENT_STEPS)
     for rounds, step in enumerate(islice(steps, run.rounds), 1):
         level = levels.get(rounds, level)
         yield step

@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from numbers import Real
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,7 +13,14 @@ from tspdash.solvers import Solver
 
 DEFAULT_SECONDS = 1.0
 MAX_SEED = 2**63 - 1
-ROUND, SECONDS, EVALUATIONS, LENGTH = range(4)  # the columns of a trace
+SECONDS, EVALUATIONS, LENGTH = 1, 2, 3  # columns of a trace, after the round's number
+
+
+def whole(number: Any, what: str) -> int:
+    """A Python int, from numpy's or from a float such as 1e6."""
+    if not isinstance(number, Real) or number % 1:
+        raise InputError(f"{what} must be a whole number, not {number!r}.")
+    return int(number // 1)
 
 
 @dataclass(frozen=True)
@@ -28,9 +36,7 @@ class Budget:
             if value is not None and not 0 < value < 1e18:
                 raise InputError(f"The budget's {name} must be above 0 and below 1e18, not {value}.")
         if self.evaluations is not None:
-            if self.evaluations % 1:
-                raise InputError(f"The budget's evaluations must be a whole number, not {self.evaluations}.")
-            object.__setattr__(self, "evaluations", int(self.evaluations))
+            object.__setattr__(self, "evaluations", whole(self.evaluations, "The budget's evaluations"))
         if self.target is not None and not 0 <= self.target < math.inf:
             raise InputError(f"The target length must be 0 or more, not {self.target}.")
 

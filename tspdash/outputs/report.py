@@ -12,7 +12,7 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from tspdash.analysis.curves import Axis
-from tspdash.analysis.findings import Finding, whole_study
+from tspdash.analysis.findings import Finding, conclusion, whole_study
 from tspdash.analysis.leaderboard import several, standings
 from tspdash.analysis.results import Bounds, best_runs, entry_labels, instance_labels, on_instance
 from tspdash.analysis.targets import default_gap
@@ -63,7 +63,7 @@ def report(experiment: Experiment, bounds: Bounds = None, studies: Sequence[Find
     where = ", ".join(names) if len(names) <= 4 else f"{len(names):,} instances"
     what = f"{whole.study.base.title}: a parameter study" if whole else "Travelling-salesman solvers compared"
     blocks = [
-        *(block for finding in studies for block in _study(finding, bounds)),
+        *(block for finding in studies for block in _study(finding, bounds, named=not whole)),
         *_results(experiment, bounds, judged=not whole),
         *_views(experiment, bounds),
         *(_instances(experiment, bounds) if several(experiment) else _maps(experiment)),
@@ -86,8 +86,8 @@ def _template() -> jinja2.Template:
     return jinja2.Template(text, autoescape=True, trim_blocks=True, lstrip_blocks=True)
 
 
-def _study(finding: Finding, bounds: Bounds) -> Iterator[Block]:
-    yield Text(f"{finding.verdict} {finding.advice}", "verdict")
+def _study(finding: Finding, bounds: Bounds, named: bool) -> Iterator[Block]:
+    yield Text(conclusion(finding, named=named), "verdict")
     if len(finding.study.factors) <= 2:
         yield Chart(study_figure(finding, bounds), caption(finding))
     if finding.check:

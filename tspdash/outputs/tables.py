@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Callable
 from functools import partial
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -100,6 +102,12 @@ def target_table(experiment: Experiment, gap: float | None = None, bounds: Bound
     return pd.DataFrame(table).replace("∞", "not reached")
 
 
+def _rounded_runs(experiment: Experiment, bounds: Bounds = None) -> pd.DataFrame:
+    runs = runs_table(experiment, bounds)
+    texts = {"length": length_text, "gap": percent, "seconds": seconds_text, "seconds_to_best": seconds_text}
+    return runs.assign(**{column: runs[column].map(text) for column, text in texts.items()})
+
+
 def interval_text(low: float, high: float) -> str:
     return NOTHING if math.isnan(low) else f"{percent(low)} to {percent(high)}"
 
@@ -130,12 +138,20 @@ def export(
         "pairwise": (pairwise, partial(pairwise_table, most=None), ()),
         "instances": (by_instance, instances_table, (bounds,)),
         "targets": (time_to_target, target_table, (gap, bounds)),
-        "runs": (runs_table, runs_table, (bounds,)),
+        "runs": (runs_table, _rounded_runs, (bounds,)),
     }
     if table not in tables:
         raise InputError(f"There is no table called {table!r}. Choose from {', '.join(tables)}.")
     numbers, shown, arguments = tables[table]
     return table_file((numbers if format == "csv" else shown)(experiment, *arguments), format)
+
+
+def table_format(path: str | PathLike[str]) -> str:
+    """The format that a file's name asks for."""
+    format = Path(path).suffix.lower().removeprefix(".")
+    if format not in TABLE_FORMATS:
+        raise InputError(f"The name of the table, {path}, must end with one of .{', .'.join(TABLE_FORMATS)}.")
+    return format
 
 
 def table_file(table: pd.DataFrame, format: str) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 from rich.cells import cell_len
 
-from tspdash.analysis.findings import Finding, whole_study
+from tspdash.analysis.findings import Finding, conclusion, whole_study
 from tspdash.analysis.leaderboard import several
 from tspdash.analysis.results import Bounds, instance_labels, on_instance
 from tspdash.analysis.verdict import notes, verdict
@@ -24,7 +24,7 @@ def comparison_text(experiment: Experiment, bounds: Bounds = None, studies: Sequ
     parts.append("\n".join([*notes(experiment, bounds), *experiment.notices]))
     if not whole:
         parts.append(verdict(experiment))
-    parts += [f"{finding.verdict}\n{finding.advice}" for finding in studies]
+    parts += [conclusion(finding, named=not whole) for finding in studies]
     return "\n\n".join(filter(None, parts))
 
 
