@@ -75,6 +75,12 @@ def test_directed_with_any_diagonal(diagonal, sides, corner, labels):
         ",Al,Bi,Ce\nAlder,0,5,7.5\nBirch,5,0,9\nCedar,7.5,9,0",
         ",A,B,C\nA,0 km,5 km,7.5 km\nB,5 km,0 km,9 km\nC,7.5 km,9 km,0 km",
         "id,name,A,B,C,note\n11,A,0,5,7.5,ok\n12,B,5,0,9,ok\n13,C,7.5,9,0,ok",
+        ",1,2,3\nA,0,5,7.5\nB,5,0,9\nC,7.5,9,0",
+        ",,1,2,3\n1,A,0,5,7.5\n2,B,5,0,9\n3,C,7.5,9,0",
+        "Alder\n5,Birch\n7.5,9,Cedar",
+        "Alder,5,7.5\n,Birch,9\n,,Cedar",
+        "[[0, 5, 7.5],\n [5, 0, 9],\n [7.5, 9, 0]]",
+        "origin,destination,time to go,km\nA,B,1,5\nA,C,2,7.5\nB,C,3,9",
         "A,B,C,\n0,5,7.5,A\n5,0,9,B\n7.5,9,0,C",
         "from,to,distance\nElm,Fir,5\nELM ,Gum,7.5\nfir,Gum.,9",
         "from,to,distance\nA,a,5\nA,C,7.5\na,C,9",
@@ -116,6 +122,13 @@ def test_three_rows_are_three_cities():
     assert parse("0,1,2\n1,0,3\n2,3,0").n == 3
 
 
+@pytest.mark.parametrize(("header", "prefix"), [("", "c"), ("city1,city2,d", ""), ("Node A,Node B,d", "")])
+def test_a_long_list_starts_with_the_legs_of_one_city(header, prefix):
+    matrix = random_matrix(130, directed=True)
+    rows = (f"{prefix}{a},{prefix}{b},{length}" for (a, b), length in np.ndenumerate(matrix) if a != b)
+    assert np.array_equal(parse("\n".join([header, *rows])).matrix, matrix)
+
+
 def test_one_way_legs():
     mostly_both = parse("from,to,km\nA,B,1\nB,A,2\nA,C,3\nC,A,4\nB,C,5")
     assert mostly_both.matrix.tolist() == [[0, 1, 3], [2, 0, 5], [4, INF, 0]]
@@ -139,6 +152,8 @@ def test_one_way_legs():
         ("A,0\nB,5,0\nC,7,8,0\nElsewhere\nD,6,9,7,0\nE,4,3,8,9,0", "Row 4"),
         (",9,2,7\n9,0,4,6\n2,4,0,5\n7,6,5,0", "labels or distances"),
         ("0,1,2,3\n1,0,4,5\n2,4,0,6\n3,5,6,0", "labels or distances"),
+        (";A;B;C\nA;0;1.700;2.100\nB;1.700;0;3.000\nC;2.100;3.000;0", "decimal mark or a thousands mark"),
+        pytest.param("\n".join(f"1,{b},{b % 7}" for b in range(2, 200)), "which two", id="numbered legs"),
         ("from,to,km\nA,B,1\nA,C,2\nA,B,3", "Rows 2 and 4"),
         ("from,to,km\nA,B,1\nA,C,-2\nB,C,3", "Row 3, column 3.*negative"),
         ("from,to,km\nA,B,1\nA,C,far\nB,C,3", "Row 3, column 3.*'far'"),

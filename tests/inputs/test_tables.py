@@ -42,6 +42,9 @@ HEADERS = """name,LATITUDE,LONGITUDE | Stop Name,stop_lat,stop_lon | place,decim
         ("\ufeffname|lat|lon", "{n}|{a}|{b}"),
         ("| name | lat | lon |\n|---|---:|---:|", "| {n} | {a} | {b} |"),
         ("name lat lon", "{n} {a} {b}"),
+        ("City Name  Latitude  Longitude  Pop", "{n} {a} {b} {r}"),
+        ("name,lat,lon\n,degrees_north,degrees_east", "{n},{a},{b}"),
+        ("name,geom", "{n},MULTIPOINT (({b} {a}))"),
         ("name lat lon", '"{n}" {ac} {bc}'),
         ("id   name       lat      lon    pop", "{i:<4} {n:<10} {a:8} {b:8} {r}"),
         ("name\tlat\tlon", "{n}\t\t{a}\t{b}"),
@@ -75,6 +78,11 @@ HEADERS = """name,LATITUDE,LONGITUDE | Stop Name,stop_lat,stop_lon | place,decim
         ("name,lat,lon", "{n},{A}° {ns},{B}° {ew}"),
         ("name,lat,lon", "{n},{a}°,{b}°"),
         ("name,lat,NS,lon,EW", "{n},{A},{ns},{B},{ew}"),
+        ("name,NS,lat,EW,lon", "{n},{ns},{A},{ew},{B}"),
+        ("name,lat,lon,NS,EW", "{n},{A},{B},{ns},{ew}"),
+        ("", "{n},{A},{ns},{B},{ew}"),
+        ("name,lat,lon,paid", "{n},{a},{b},S"),
+        ("name,lat,lon", "{n},{a},{b}", "Min,-31.95,-77.043\nMax,50.938,115.86\nCount,4,4"),
         ("name,lat,lon", "{n},'{a},\xa0{b:+}"),
         ("", "{n},{B}{ew},{A}{ns}"),
         ("name,x,y", "{n},{B}{ew},{A}{ns}"),
@@ -114,8 +122,15 @@ def test_places(form):
         ("", "{r},{a},{b}"),
         ("", "{i},{n},{a},{b}"),
         ("", "{a} {b}", "EOF"),
+        ("", "{a} {b}", "\x1a"),
         ("```csv", "{a},{b}", "```"),
         ("# x y", "{a} {b}"),
+        ("", "{i} {a} {b};"),
+        ("cities = [", "    ('{n}', {a}, {b}),", "]"),
+        ("", "[{a}, {b}],"),
+        ("CUST NO.  XCOORD.  YCOORD.  READY TIME", "{i} {a} {b} {r}"),
+        ("Mid X  Mid Y  dia  depth", "{a} {b} {r} {i}"),
+        ("id  x (mm)  y (mm)  dia", "{i} {a} {b} {r}"),
         ("% 4 cities in 2 dimensions\n4", "{i} {a} {b}"),
         ("My 4 cities\n4,,", "{n},{a},{b}"),
         ("n = 4", "{a} {b}"),
@@ -148,6 +163,8 @@ def test_points(form):
         "S 48° 8′ 15″",
         "48 08 15 S",
         "-48:08:15",
+        "48-08-15.0S",
+        "48 deg 8 min 15 sec S",
         "48°8.25'S",
         "48d8m15s S",
         "48º08’15’’s",
@@ -180,6 +197,15 @@ def test_angles(text):
         ("name,x,y\nX,1,1\nY,2,2\nZ,9,9", [1, 2, 9]),
         ("lat,lon\n1,10\n2,190\n3,350", [10, -170, -10]),
         ("lat,Longitude (°W)\n1,10\n2,20", [-10, -20]),
+        ("lat,Longitude (W/E)\n1,10\n2,20", [10, 20]),
+        ("lat,Longitude (west is negative)\n1,10\n2,20", [10, 20]),
+        ("lat,dir,lon,dir\n1,North,10,West\n2,South,20,East", [-10, 20]),
+        ("Latitude,Min,Longitude,Min\n1,0,10,30\n2,0,-0,7.5", [10.5, -0.125]),
+        ("Latitude,,,Longitude,,\ndeg,min,sec,deg,min,sec\n1,0,0,10,30,0\n2,0,0,20,7,30", [10.5, 20.125]),
+        ("LatD,LatM,LatS,NS,LonD,LonM,LonS,EW\n1,0,0,N,10,30,0,W\n2,0,0,S,20,7,30,E", [-10.5, 20.125]),
+        (f"lat (rad),lon (rad)\n1,{np.pi / 2}\n0,0", [90, 0]),
+        ("lat,lon,minutes\n1.5,10,30\n2.5,20,15", [10, 20]),
+        ("name,x,y\nAnn,1,5\nBob,2,2\nMax,2,3", [1, 2, 2]),
         ("Breite;Länge\n1 N;10,5 O\n2 N;20,5 O", [10.5, 20.5]),
         ("latitud;longitud\n1 N;10,5 O\n2 N;20,5 O", [-10.5, -20.5]),
         ("Coordinates\n48.1, 11.5\n50.9, 6.9", [11.5, 6.9]),
@@ -215,6 +241,8 @@ def test_first_coordinates(text, x):
         ("name,x,y\nA,1,2\nUnit 5,7,3,4\nC,5,6", "Row 3 has 4 cells"),
         ('name,x,y\n"A,1,2\nB,3,4\n"C",5,6\nD,7,8', "Row 2 has a quotation mark"),
         ("lat,lon\n10°70'N,5°E\n1°N,2°E\n2°N,1°E", "Row 2, column 1"),
+        ("Drill Size  x  y  depth\n1 2 3 4\n5 6 7 9\n2 4 8 8", "more words than"),
+        ("lat,min,lon,min\n1,0,10,30\n,5,11,30\n2,0,12,15", "Row 3, column 1"),
         ("lat,lon\n10°E,5°N\n1°E,2°N", "swapped"),
         ("name,x,y\nA,500 m,2 km\nB,1 km,3 km", "Row 2, column 2.*500 m"),
         ("name,lat\nA,1.5\nB,2.5", "No coordinates"),
@@ -233,6 +261,7 @@ def test_errors_name_the_place(text, cause):
     [
         ("x\ty\n1,234\t2\n3\t4", [[1234, 2], [1.234, 2]]),
         ("x;y\n1.234;2\n3;4", [[1.234, 2], [1234, 2]]),
+        ("3 2\n1 5\n7 8\n4 4", [[1, 5], [3, 2]]),
         ("0,1\n2.5,3.5\n4.5,5.5", [[2.5, 3.5], [0, 1]]),
         ("pick_lat,pick_lon,drop_lat,drop_lon\n1,2,3,4\n5,6,7,8", [[2, 1], [4, 3]]),
         ("jina,latitudo,longitudo\nA,1.5,2.5\nB,3,4", [[1.5, 2.5], [2.5, 1.5], [1.5, 2.5]]),
@@ -268,6 +297,10 @@ def test_options(options, metric, first):
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError):
         parse("x,y\n1,2\n3,4", **options)
+
+
+def test_a_city_above_the_header_is_reported():
+    assert "header stands below: row 1" in parse("Depot,5,6\nname,x,y\nA,1,2\nB,3,4").notes[0]
 
 
 def test_skipped_rows_are_reported():

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, pairwise
 
@@ -11,8 +11,8 @@ import numpy as np
 from tspdash.errors import InputError
 from tspdash.inputs.distances import UNREADABLE, distances
 from tspdash.inputs.headers import is_total
+from tspdash.inputs.layouts import NO_LEG, has_diagonal_names, is_word
 from tspdash.inputs.numbers import Cell, Notation, is_number, text_of
-from tspdash.inputs.outline import BLANK, NO_LEG
 from tspdash.inputs.rows import is_aside
 from tspdash.inputs.table import MAX_COLUMNS, Row, Table
 from tspdash.instance import MAX_MATRIX, check_city_count, check_matrix_size
@@ -45,10 +45,6 @@ class Block:
                 raise InputError(f"Row {self.rows[top + row]} has {widths[row]} cells; the others suggest {expected}.")
 
 
-def is_word(text: str) -> bool:
-    return not (is_number(text) or text.lower() in BLANK or text.lower() in NO_LEG)
-
-
 def counts_up(labels: list[str]) -> bool:
     """Whether the labels are consecutive numbers, in any order."""
     numbers = sorted(int(label) for label in labels if label.isdecimal() and len(label) < 20)
@@ -56,6 +52,7 @@ def counts_up(labels: list[str]) -> bool:
 
 
 def read_block(table: Table, decimal: str | None) -> Block:
+    table = _with_names_first(table) if has_diagonal_names(table) else table
     head = [row for row in table.head if not row.remark and row.start]
     if not head:
         check_city_count(0)
@@ -84,6 +81,14 @@ def read_block(table: Table, decimal: str | None) -> Block:
     block.across = list(map(text_of, _picked(head[0].cells, block.columns)))
     _stack(block, lines)
     return block
+
+
+def _with_names_first(table: Table) -> Table:
+    def rows() -> Iterator[Row]:
+        for place, (number, cells) in enumerate(table.rows()):
+            yield Row(number, [*cells[place : place + 1], *cells[:place], "0", *cells[place + 1 :]])
+
+    return replace(table, rows=rows)
 
 
 def _first_row(head: list[Row]) -> int:
@@ -124,7 +129,8 @@ def _columns(head: list[Row]) -> list[int]:
         if sum(map(is_word, cells)) > max(1, 0.7 * len(head) - 1):
             texts[column] = len(labels.intersection(cells))
     names = max(texts, key=texts.__getitem__, default=margin)
-    if texts.keys() <= {margin} or texts[names] < 0.7 * (len(head) - 1):
+    numbered = names == margin + 1 and counts_up([text_of(cell) for cell in header[names + 1 :]])  # 1, Alder, 0, …
+    if texts.keys() <= {margin} or (texts[names] < 0.7 * (len(head) - 1) and not numbered):
         return columns
     return [names, *(column for column in columns if column not in texts and not column < names < margin + 3)]
 

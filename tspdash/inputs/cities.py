@@ -2,38 +2,25 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice, zip_longest
 
 import numpy as np
 
 from tspdash.errors import InputError
-from tspdash.inputs.coordinates import Faults, degrees, look_like_degrees, look_swapped, numbers
-from tspdash.inputs.headers import columns_for, is_total
+from tspdash.inputs.coordinates import RADIANS, Faults, degrees, look_like_degrees, look_swapped, numbers
+from tspdash.inputs.headers import is_summary
 from tspdash.inputs.numbers import Cell, Notation, is_number, pair, text_of
 from tspdash.inputs.options import Question, ReadOptions
-from tspdash.inputs.outline import Outline
+from tspdash.inputs.outline import Outline, header_question, is_data
 from tspdash.inputs.roles import Roles
 from tspdash.inputs.rows import is_aside, listed, reject_or_note
+from tspdash.inputs.spread import joined, spread_columns
 from tspdash.inputs.table import Row, Table
 from tspdash.instance import MAX_CITIES, Instance, check_city_count
 from tspdash.metrics import METRICS
 
 SPARE_ROWS = 1000  # room for comments and footers within the limit on cities
 _UNIT = re.compile(r"[(\[]?(°[NSEW]?|deg\w*|grad|dd|[kcm]?m|in|ft|px|-)[)\]]?", re.I)
-
-
-def with_row_names(outline: Outline) -> Outline:
-    """R leaves the column of row names out of the header, so that every row is one cell longer."""
-    rows = [row for row in outline.body if not row.remark]
-    if not outline.header or {len(row.cells) for row in rows} != {len(outline.headers) + 1}:
-        return outline
-    axes = [column for role in ("x", "y", "lat", "lon") for column in columns_for(role, outline.headers)]
-    counted = [text_of(row.cells[0]) for row in rows] == [str(number + 1) for number in range(len(rows))]
-    counted &= 0 not in columns_for("id", outline.headers)
-    if outline.column(len(outline.headers)) and (counted or (0 in axes and not outline.holds(0))):
-        return replace(outline, header=Row(outline.header.number, ["", *outline.headers]))
-    return outline
 
 
 def read_cities(
@@ -47,7 +34,11 @@ def read_cities(
     width = _width(outline)
     columns = list(islice(zip_longest(*(row.cells for row in rows), fillvalue=""), width))
     columns += [("",) * len(rows)] * (max(width, *(column + 1 for column in roles.values())) - len(columns))
-    axes, faults = _axes(columns, rows, outline, roles, table.separator, options)
+    spread, whole = spread_columns(outline, roles), columns.copy()
+    for role, parts in spread.items():
+        whole[roles[role]] = joined([columns[part] for part in parts if part < len(columns)])
+        notes.append(f"Read as one angle: {', '.join(map(outline.title, parts))}.")
+    axes, faults = _axes(whole, rows, outline, roles, table.separator, options)
     for index, row in enumerate(rows):
         if len(row.cells) > width and any(map(text_of, row.cells[width:])):
             faults[index] = (
@@ -61,14 +52,15 @@ def read_cities(
     check_city_count(len(keep))
     first, last = keep[0], keep[-1]
     at_start = (coords[keep] == coords[first]).all(axis=1)
-    if len(keep) > 2 and at_start[-1] and not at_start[1:-1].all() and (not names or names[first] == names[last]):
+    same_name = not names or names[first].casefold() == names[last].casefold()
+    if len(keep) > 2 and at_start[-1] and not at_start[1:-1].all() and same_name:
         notes.append(f"Row {rows[last].number} repeats the first city to close the loop, and is not counted again.")
         keep.pop()
     metric = _metric(axes, coords[keep], options, notes)
     # Coordinates that were plain numbers stay numbers in the user's own table, whatever their notation.
-    for column, values in ((roles[role], axes[role]) for role in axes):
+    for column, values in ((roles[role], axes[role]) for role in axes.keys() - spread):
         unsigned = values[keep].min() < 0 and not re.search("[-−–]", "".join(map(str, columns[column])))
-        if is_number(columns[column][first]) and not unsigned:
+        if is_number(columns[column][first]) and not (unsigned or RADIANS.search(outline.title(column))):
             columns[column] = values.tolist()
     own = {title: [cells[index] for index in keep] for title, cells in _titled(columns, outline, roles)}
     names = names and [names[index] or str(position) for position, index in enumerate(keep, 1)]
@@ -102,9 +94,6 @@ def _axes(
             return f"Row {rows[index].number}, {outline.title(column)}"
 
         if role in ("lat", "lon"):
-            sides = {text_of(cell).upper() for cell in outline.column(column + 1)}
-            if sides and sides <= set("NS" if role == "lat" else "EW") and column + 1 < len(columns):
-                cells[role] = [f"{cell} {side}" for cell, side in zip(cells[role], columns[column + 1], strict=True)]
             axes[role], found = degrees(cells[role], role, "" if shared else outline.title(column))
         else:
             axes[role], found = numbers(cells[role], notation, place)
@@ -130,11 +119,7 @@ def _cities_among(
 ) -> list[int]:
     """The positions of the rows that are cities. Takes the comments, totals and footers out of `faults`."""
     good = [index for index, row in enumerate(rows) if index not in faults and not row.remark]
-    if len(good) > 2 and any(map(is_total, rows[good[-1]].cells)):
-        # Total is also a chain of filling stations, so the figures must bear it out.
-        sums = [(axis[good[-1]], axis[good[:-1]].sum()) for axis in axes.values()]
-        if all(np.isclose(last, [total, total / (len(good) - 1)], rtol=1e-3).any() for last, total in sums):
-            good.pop()
+    good = _without_summaries(good, rows, axes)
     end = good[-1] if good else len(rows)
     asides = []
     for index in sorted(set(range(len(rows))) - set(good)):
@@ -152,9 +137,27 @@ def _cities_among(
     return good
 
 
+def _without_summaries(good: list[int], rows: list[Row], axes: dict[str, np.ndarray]) -> list[int]:
+    """Total is also a chain of filling stations, and Max a customer, so the figures must bear a label out."""
+    count = len(good)
+    while count > max(2, len(good) - 8) and any(map(is_summary, rows[good[count - 1]].cells[:300])):
+        count -= 1
+
+    def sums_up(index: int) -> bool:
+        summaries = (np.sum, np.mean, np.median, np.min, np.max, len)
+        figures = ((axis[index], [summary(axis[good[:count]]) for summary in summaries]) for axis in axes.values())
+        return bool(np.all([np.isclose(*both, rtol=1e-3) for both in figures], axis=0).any())
+
+    return good[:count] + [index for index in good[count:] if not sums_up(index)]
+
+
 def _check_count(outline: Outline, rows: int, cities: int, options: ReadOptions, notes: list[str]) -> None:
     """Without a header, a lone number above the cities counts them, or else is a city that lost a coordinate."""
     above = [row for row in outline.above if not row.commented]
+    if not outline.header and options.header is None and rows > 3 and outline.body[0].filled == [str(rows - 1), "2"]:
+        raise header_question(outline.body[0])  # the numbers of cities and of dimensions
+    if outline.header and (like_cities := [row.number for row in above if is_data(row)]):
+        notes.append(f"Left out, since the header stands below: {listed(like_cities)}.")
     if outline.header or not above:
         return
     count = above[-1].filled

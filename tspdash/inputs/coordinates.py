@@ -13,6 +13,10 @@ from tspdash.instance import MAX_MAGNITUDE
 Faults = dict[int, str]  # by position in the column
 _AXES = {"lat": ("latitude", 90, ("", "N", "S")), "lon": ("longitude", 180, ("", "E", "W", "O"))}
 
+RADIANS = re.compile(r"(?i)[\W_]rad(ians?)?\b")
+# As in `Longitude (°W)`, but not `(W/E)` or `(west is negative)`.
+_COUNTED_BACKWARDS = re.compile(r"(?i)(?:[(\[]|°|deg\w*[ _]) ?(W|S|west|south)[)\]]+$")
+
 
 def _unreadable(cell: Cell, wanted: str) -> str:
     return f"{text_of(cell)[:40]!r} is not a {wanted}" if text_of(cell) else "the cell is empty"
@@ -47,7 +51,9 @@ def degrees(cells: Sequence[Cell], role: str, header: str) -> tuple[np.ndarray, 
                 values[index] *= o_sign
                 if math.isnan(o_sign):
                     faults[index] = "O is east in German but west in Spanish and French; write E or W"
-    if re.search(r"[(\[°] ?(W|S|west|south)\b", header, re.I) and not (values < 0).any():
+    if RADIANS.search(header) and not (np.abs(values) > 2 * np.pi).any():
+        values = np.degrees(values)
+    if _COUNTED_BACKWARDS.search(header) and not (values < 0).any():
         values = -values
     if role == "lon" and not (values < 0).any() and (values > 180).sum() > 1 and not (values > 360).any():
         values = np.where(values > 180, values - 360, values)  # counted from 0 to 360

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from tspdash.errors import InputError
+from tspdash.inputs.layouts import BLANK, NO_LEG
 from tspdash.inputs.numbers import Cell, Notation, text_of
 from tspdash.inputs.options import Question, ReadOptions
-from tspdash.inputs.outline import BLANK, NO_LEG
 from tspdash.instance import Instance
 from tspdash.metrics import MATRIX_METRICS
 

@@ -36,12 +36,12 @@ _ROLES = {
     "y": _vocabulary("y у ycoord ycoordinate coordy ypos posy ys northing hochwert nordwert ordonnée 纵坐标 north"),
     "z": _vocabulary("z zcoord"),
     "from": _vocabulary(
-        "from origin source src start von origen origem origine desde de da van départ od skąd откуда из от "
+        "from origin source src start departure von origen origem origine desde de da van départ od skąd откуда из от "
         "起点 出发地 出発地 출발지 i u"
     ),
     "to": _vocabulary(
-        "to destination dest target dst end nach ziel destino destinazione hasta para vers naar arrivée dokąd do куда "
-        "до 终点 目的地 到着地 도착지 a j v"
+        "to destination dest target dst end arrival nach bis ziel destino destinazione hasta para vers naar arrivée "
+        "dokąd do куда до 终点 目的地 到着地 도착지 a j v"
     ),
     "distance": _vocabulary(
         "distance dist km miles meters metres entfernung distanz strecke distancia distanza afstand odległość "
@@ -63,6 +63,8 @@ _JOINED = {
     **dict.fromkeys(("lonlat", "lnglat", "longlat", "经纬度"), ("lon", "lat")),
     "xy": ("x", "y"),
 }
+_PLACES = _vocabulary("city town place stop node vertex point location id stadt ort ville ciudad")
+_ENDS = {"1": "from", "a": "from", "2": "to", "b": "to"}  # as in city1, city2
 _TOTALS = _vocabulary(
     "total totals subtotal sum average mean summe gesamt insgesamt totale totaal somme suma razem "
     "итого всего 合计 总计 合計"
@@ -72,7 +74,7 @@ _TOTALS = _vocabulary(
 @lru_cache(maxsize=1024)
 def _ranks(header: str) -> dict[str, tuple[int, int]]:
     """For each role that the header may have: where among its words, and which word of the vocabulary."""
-    if not any(map(str.isalpha, header)):
+    if not any(map(str.isalpha, header)) or header in ("degrees_north", "degrees_east"):  # those are units
         return {}
     words, ranks = _words(header), {}
     for role, vocabulary in _ROLES.items():
@@ -83,6 +85,8 @@ def _ranks(header: str) -> dict[str, tuple[int, int]]:
             if places:
                 ranks[role] = (places[0], rank)
                 break
+    if len(words) == 2 and words[0] in _PLACES and words[1] in _ENDS:
+        ranks[_ENDS[words[1]]] = (0, len(_ROLES["from"]))
     return ranks
 
 
@@ -125,6 +129,11 @@ def is_placeholder(header: Cell) -> bool:
     return bool(
         re.fullmatch(r"(?i)([a-z]|col|column|field|var|dim|coord|pos|unnamed:|spalte)?[ _.]?\d*", text_of(header))
     )
+
+
+def is_summary(cell: Cell) -> bool:
+    """Whether the cell could label a row of figures about the rows above."""
+    return is_total(cell) or bool(re.fullmatch(r"(?i)(min|max)(imum)?\W*|(median|count|avg)\W*", text_of(cell)))
 
 
 def is_total(cell: Cell) -> bool:

@@ -29,6 +29,8 @@ def leg_roles(outline: Outline, options: ReadOptions, notes: list[str]) -> Roles
         if role == "distance":
             spare = [column for column in spare if outline.holds(column) == 1] or spare
         named = [column for column in columns_for(role, outline.headers) if column in spare]
+        if role != "distance":
+            named.sort(key=columns_for("distance", outline.headers).__contains__)  # as in `Time to destination`
         if role not in roles and (named or len(spare) == len(ROLES) - len(roles)):
             roles[role] = (named or spare)[0]
             if role == "distance" and len(spare) > 1:

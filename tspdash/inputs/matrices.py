@@ -3,8 +3,9 @@
 import numpy as np
 
 from tspdash.errors import InputError
-from tspdash.inputs.block import Block, counts_up, is_word, read_block
+from tspdash.inputs.block import Block, counts_up, read_block
 from tspdash.inputs.distances import UNREADABLE, matrix_instance
+from tspdash.inputs.layouts import is_word
 from tspdash.inputs.numbers import is_number
 from tspdash.inputs.options import Question, ReadOptions
 from tspdash.inputs.table import Table
@@ -38,7 +39,8 @@ def _readings(block: Block, options: ReadOptions) -> list[tuple[int, int]]:
     on_a_line = corner.shape == (3, 3) and (np.isnan(corner) | (corner == [[0, 1, 2], [1, 0, 1], [2, 1, 0]])).all()
     corner_differs = min(values.shape) > 1 and not np.array_equal(values[0, 0], values[1, 1], equal_nan=True)
     numbered_top, numbered_left = (counts_up(labels) and len(labels) > 2 and not on_a_line for labels in (across, down))
-    numbered = counts_up(across[1:]) and counts_up(down[1:]) and not on_a_line and len(down) > 3
+    numbered = counts_up(across[1:]) and (counts_up(down[1:]) or (worded_left and not across[0]))
+    numbered = numbered and not on_a_line and len(down) > 3
     readings = [(1, 1)] * (numbered or (same_labels and corner_differs))
     readings += [(1, 0)] * (worded_top or numbered_top or bool(options.header))
     readings += [(0, 1)] * (worded_left or numbered_left)

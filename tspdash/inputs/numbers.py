@@ -16,8 +16,8 @@ from tspdash.inputs.options import Question
 Cell = str | float
 
 _LOOKALIKES = str.maketrans("−–—‐‑º˚’‘′´”“″度分秒", "-----°°''''\"\"\"°'\"")
-_UNIT = re.compile(r"(?<=\d) ?(km|m|cm|mm|mi|miles|in|ft|min|mins|h|s|км|м|€)$")
-_PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_UNIT = re.compile(r"(?<=\d) ?(km|m|cm|mm|mil|mi|miles|in|ft|min|mins|h|s|км|м|€)$")
+_PLAIN = re.compile(r"[-+]?(\d++[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '])(?:\d{2},)*\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234 may be a thousand or about one
 
@@ -27,12 +27,12 @@ _SIDES |= {"北緯": "N", "南緯": "S", "東経": "E", "西経": "W", "north": 
 _SIDE = re.compile("|".join(re.escape(side).replace(r"\.", r"\.? ?") for side in _SIDES), re.I)
 _ANGLE = re.compile(
     rf"(?P<before>[NSEWO])? ?(?P<sign>[-+])?(?P<degrees>{_DECIMAL})"
-    rf"(?: ?(?:°|deg|d|:| ) ?(?:(?P<minutes>{_DECIMAL})"
-    rf"(?: ?['′m: ] ?(?:(?P<seconds>{_DECIMAL}) ?(?:[\"″]|''|(?-i:s))?)?)?)?)?"
+    rf"(?: ?(?:°|deg|d|:| |-(?=.*[NSEW]$)) ?(?:(?P<minutes>{_DECIMAL})"
+    rf"(?: ?(?:min|['′m: -]) ?(?:(?P<seconds>{_DECIMAL}) ?(?:[\"″]|''|sec|(?-i:s))?)?)?)?)?"
     r" ?(?P<after>[NSEWO])?",
     re.I,
 )
-_WKT = re.compile(r"(?:SRID=\d+;)?POINT ?Z?M? ?\( ?(\S+) ([^\s)]+)[^)]*\)", re.I)
+_WKT = re.compile(r"(?:SRID=\d+;)?(?:MULTI)?POINT ?Z?M? ?\(+ ?([^\s(]+) ([^\s),]+)[^),]*\)+", re.I)
 _PLAIN_PAIR = re.compile(r"(-?\d+\.\d+), ?(-?\d+\.\d+)")
 _PAIRS = [
     re.compile(pattern, re.I)
@@ -93,7 +93,7 @@ class Notation:
                 decimals.add(found[2])
             else:
                 decimals.update(mark for mark in ".," if mark in text)
-                whole |= text.lstrip("-").isdigit() and 0 < abs(float(text)) < 1000
+                whole |= text.lstrip("-").isdigit() and abs(float(text)) < 1000
         dot: bool | None = "." in decimals or "." not in groups
         comma: bool | None = "," in decimals or "," not in groups
         if "." not in decimals | groups and ("," in decimals or (separator == ";" and whole and "." in either)):

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,12 +12,14 @@ from typing import Any, TextIO
 import chardet
 
 from tspdash.errors import InputError
+from tspdash.inputs.alignment import aligned
 from tspdash.inputs.catalogue import with_known_optimum
-from tspdash.inputs.cities import read_cities, with_row_names
+from tspdash.inputs.cities import read_cities
+from tspdash.inputs.layouts import find_layout
 from tspdash.inputs.legs import leg_roles, read_legs
 from tspdash.inputs.matrices import read_matrix
 from tspdash.inputs.options import Question, ReadOptions, check_size
-from tspdash.inputs.outline import Outline, find_layout, find_outline
+from tspdash.inputs.outline import Outline, find_outline
 from tspdash.inputs.roles import Roles, find_roles
 from tspdash.inputs.table import MAX_LINE, Table, split_text
 from tspdash.inputs.tsplib import is_tsplib, read_tsplib
@@ -25,6 +28,7 @@ from tspdash.instance import Instance, check_matrix_size
 
 ENCODING_SAMPLE = 32 * 10**6  # bytes; the one accented name may be in the last row
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MARKUP = re.compile(r'\{\s*"|\[\s*\{|\[\[[^\n\[]*\[|<(\?xml|!DOCTYPE|html|gpx|kml)')
 _ENCODING = "Set the encoding option (--encoding), such as utf-8, cp1252, cp1251 or gb18030."
 
 
@@ -85,7 +89,7 @@ def _read_file(data: bytes, reading: Reading, options: ReadOptions) -> Instance:
     if is_tsplib(start):
         reading.layout = "tsplib"
         return read_tsplib(text(), reading.name, options.metric)
-    if start.lstrip().startswith(("{", "[{", "[[", "<?xml", "<!DOCTYPE", "<html", "<gpx", "<kml")):
+    if _MARKUP.match(start.lstrip()):
         raise InputError("JSON, XML and HTML files are not read. Save the cities as CSV, Excel or TSPLIB.")
     table = split_text(text, options.separator)
     _check_last_row(data, table)
@@ -101,7 +105,8 @@ def _check_last_row(data: bytes, table: Table) -> None:
 
 def _decoded(data: bytes, reading: Reading, options: ReadOptions) -> Callable[[], TextIO]:
     """A function that opens the text. It is decoded as it is read, so that a file past a limit costs little."""
-    encoding = options.encoding or chardet.detect(data, max_bytes=ENCODING_SAMPLE, compat_names=False)["encoding"]
+    sample = data.removesuffix(b"\x1a")  # DOS ends a text file with this, and chardet takes it for binary
+    encoding = options.encoding or chardet.detect(sample, max_bytes=ENCODING_SAMPLE, compat_names=False)["encoding"]
     if encoding is None:
         raise Question(f"The file is neither text nor a workbook. If it is text after all: {_ENCODING}")
     reading.encoding = encoding
@@ -163,6 +168,6 @@ def _read_table(table: Table, reading: Reading, options: ReadOptions) -> Instanc
     if reading.layout != "cities":
         reading.roles = leg_roles(reading.outline, options, notes)
         return read_legs(table, reading.outline, reading.roles, reading.name, options, notes)
-    reading.outline = with_row_names(reading.outline)
+    reading.outline = aligned(reading.outline, table.separator, options)
     reading.roles = find_roles(reading.outline, options, notes)
     return read_cities(table, reading.outline, reading.roles, reading.name, options, notes)

@@ -7,6 +7,8 @@ from tspdash.inputs.headers import columns_for, is_bare, is_placeholder, pair_ro
 from tspdash.inputs.numbers import Cell, angle, is_angle, is_wkt, pair, text_of
 from tspdash.inputs.options import Question, ReadOptions
 from tspdash.inputs.outline import Outline
+from tspdash.inputs.spread import finer_columns, side_columns
+from tspdash.inputs.table import HEAD_ROWS
 from tspdash.metrics import METRICS
 
 # Columns by role. Two roles with the same column stand in the order in which its cells give them.
@@ -71,6 +73,9 @@ def _from_headers(outline: Outline, options: ReadOptions, notes: list[str]) -> R
 def _candidates(outline: Outline, role: str) -> list[int]:
     columns = [column for column in columns_for(role, outline.headers) if outline.holds(column) != 2]
     columns = [column for column in columns if outline.holds(column)] or columns
+    if role in GLOBE:
+        finer = {part for column in columns for part in finer_columns(outline, column)}
+        columns = [column for column in columns if column not in finer]
     # Beside `latitude`, a `Länge` or `long` is a length.
     bare = [column for column in columns if is_bare(outline.headers[column])]
     if len({text_of(outline.headers[column]).casefold() for column in bare}) == len(bare):
@@ -89,6 +94,9 @@ def _from_cells(outline: Outline, options: ReadOptions, notes: list[str]) -> Rol
     angles = [column for column in columns if any(map(is_angle, outline.column(column)))]
     if len(angles) == 2:
         return dict(zip(_by_side(outline.column(angles[0])), angles, strict=True))
+    sided = {role: [side - 1 for side in side_columns(outline, role) if side - 1 in columns] for role in GLOBE}
+    if all(len(found) == 1 for found in sided.values()) and len(_without_extras(outline, columns)) == 2:
+        return {role: found[0] for role, found in sided.items()}
     columns = _without_extras(outline, columns)
     if len(columns) + len(points) < 2:
         raise Question(
@@ -151,6 +159,10 @@ def _without_extras(outline: Outline, columns: list[int]) -> list[int]:
     """Leave out the columns that number the rows, and whole numbers beside two columns of decimals."""
     columns = [column for column in columns if column not in columns_for("id", outline.headers)]
     whole = {column: _whole_numbers(outline.column(column)) for column in columns}
+    # A long from/to list starts with the legs of one city, whose other ends count up like ids.
+    ends = [whole[column] or [] for column in columns[:2]]
+    if len(columns) == 3 and all(len(ids) > HEAD_ROWS - 20 for ids in ends) and any(len(set(ids)) == 1 for ids in ends):
+        return columns
     for column in list(columns):
         ids = whole[column]
         if len(columns) > 2 and ids and len(set(ids)) == len(ids):
@@ -164,7 +176,8 @@ def _without_extras(outline: Outline, columns: list[int]) -> list[int]:
 
 def _name_column(outline: Outline, roles: Roles) -> int | None:
     spare = [column for column in range(outline.width) if column not in roles.values() and outline.column(column)]
-    texts = [column for column in spare if not outline.holds(column) and not _is_side_column(outline, column)]
+    sides = [column for role in GLOBE if role in roles for column in side_columns(outline, role)]
+    texts = [column for column in spare if not outline.holds(column) and column not in sides]
     named, ids = (
         [column for column in columns_for(role, outline.headers) if column in spare] for role in ("name", "id")
     )
@@ -176,7 +189,3 @@ def _name_column(outline: Outline, roles: Roles) -> int | None:
     good.sort(key=lambda column: column not in texts)
     choices = good + [column for column in texts if column in varied] + named + ids + unheaded
     return choices[0] if choices else None
-
-
-def _is_side_column(outline: Outline, column: int) -> bool:
-    return {text_of(cell).upper() for cell in outline.column(column)} <= set("NSEW")

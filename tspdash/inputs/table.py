@@ -22,6 +22,8 @@ SEPARATORS = ("\t", ";", "|", ",", " ", "，", ":")  # of two that split equally
 NO_SEPARATOR = "\x1f"
 _RULE = re.compile(r"[\s,;|:+]*+[-=]{3}[-=\s,;|:+]*|```\w*\s*")
 _UNSPLIT = re.compile(r"[-+\d.,]*\d[\s;|]+-?\d[-+\d.,\s;|]*")
+# A row of an array in a program: `("A", 1, 2),` or `[0, 5, 7]` or `1 2 3;`.
+_CODE = re.compile(r"[\[({]++[^][(){}]++[])}]++[,;]?|[-+\d.eE\s]++;")
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|//|%|--\s)")  # but not a spreadsheet's #N/A or #REF!
 
 
@@ -73,8 +75,14 @@ class Table:
 def split_text(text: Callable[[], TextIO], separator: str | None) -> Table:
     """`text` opens the text afresh. Without a separator, take the one that yields the best table."""
 
-    def lines() -> Iterator[str]:
+    def written() -> Iterator[str]:
         return iter(partial(text().readline, MAX_LINE), "")
+
+    def lines() -> Iterator[str]:
+        return map(_without_brackets, written()) if is_code else written()
+
+    numbered = [line.strip() for line in islice(written(), HEAD_ROWS) if re.search(r"\d", line)]
+    is_code = sum(bool(_CODE.fullmatch(line)) for line in numbered) > 0.7 * len(numbered)
 
     separator = {"tab": "\t", "space": " "}.get(separator or "", separator)
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\s]*', next(lines(), ""), re.I):
@@ -82,6 +90,13 @@ def split_text(text: Callable[[], TextIO], separator: str | None) -> Table:
     top = list(islice(lines(), HEAD_ROWS))
     table = unwrapped(_split(lines, separator or _best_separator(top)))
     return _with_whole_names(table) if table.separator == " " else table
+
+
+def _without_brackets(line: str) -> str:
+    if len(line) >= MAX_LINE:
+        return line
+    cells = line.strip(" \t\r\n[](){},;")
+    return (cells if '"' in cells else re.sub(r"(?<![^\s,])'|'(?![^\s,])", '"', cells)) + "\n"
 
 
 def _with_whole_names(table: Table) -> Table:

@@ -47,6 +47,8 @@ def _padded(values: np.ndarray) -> np.ndarray | None:
 
 def mirrored(matrix: np.ndarray) -> bool:
     """If one half says nothing (it is all blanks, dashes or zeros), fill it from the other."""
+    if not (_is_silent(matrix[0, 1:]) or _is_silent(matrix[1:, 0])):
+        return False
     below = np.tri(len(matrix), k=-1, dtype=bool)
     for half in (matrix, matrix.T):
         given, other = half[below], half.T[below]

@@ -11,8 +11,8 @@ from tspdash.inputs.catalogue import with_metric
 from tspdash.instance import MAX_CITIES, MAX_MATRIX, Instance, check_city_count, check_matrix_size
 from tspdash.metrics import METRICS
 
-_KEYWORD = re.compile(r"\s*([A-Za-z][A-Za-z_0-9]*)\s*:?\s*(.*?)\s*$")
-_SIGNATURE = re.compile(r"^\s*(EDGE_WEIGHT_TYPE\s*:|\w+_SECTION\s*:?\s*$|TYPE\s*:\s*(A?TSP|TOUR)\b)", re.I | re.M)
+_KEYWORD = re.compile(r"\s*([A-Za-z][A-Za-z_0-9]*)\s*[:=]?\s*(.*)")
+_SIGNATURE = re.compile(r"^[ \t]*(EDGE_WEIGHT_TYPE\s*:|\w+_SECTION[ \t:]*$|TYPE\s*:\s*(A?TSP|TOUR)\b)", re.I | re.M)
 _UNSUPPORTED = {
     "FIXED_EDGES_SECTION": "edges that the tour must use",
     "EDGE_DATA_SECTION": "a graph that is not complete",
@@ -48,7 +48,7 @@ class _Section:
         except ValueError:
             for row, line in enumerate(self.lines, self.first_line):
                 for column, word in enumerate(line.split(), 1):
-                    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", word, re.ASCII):
+                    if not re.fullmatch(r"[-+]?(\d++\.?\d*|\.\d+)([eE][-+]?\d+)?", word, re.ASCII):
                         raise InputError(f"Row {row}, column {column}: {word[:40]!r} is not a number.") from None
             raise InputError(f"{self.name} holds something other than numbers.") from None
 
@@ -121,13 +121,13 @@ def _parse(lines: Iterable[str]) -> tuple[dict[str, str], dict[str, _Section]]:
         keyword = _KEYWORD.match(line.rstrip()) if line.lstrip()[:1].isalpha() else None
         if keyword is None or (section.name in _USED and not _is_key(keyword[1].upper(), line)):
             if section.name in _USED:
-                section.lines.append("" if line.lstrip().startswith("#") else line)
+                section.lines.append("" if line.lstrip().startswith(("#", "\x1a")) else line)
                 room -= not line.isspace()
                 if room < 0:
                     raise InputError(f"{section.name} is over the limit of {MAX_CITIES:,} cities or {MAX_MATRIX:,}².")
             continue
         key, value = keyword[1].upper(), keyword[2]
-        if key == "EOF":
+        if key in ("EOF", "END"):
             break
         if key in _UNSUPPORTED:
             raise InputError(f"{key} is not supported: the solvers can't honour {_UNSUPPORTED[key]}.")
@@ -145,7 +145,7 @@ def _parse(lines: Iterable[str]) -> tuple[dict[str, str], dict[str, _Section]]:
 
 
 def _is_key(word: str, line: str) -> bool:
-    return word == "EOF" or word.endswith("_SECTION") or ":" in line
+    return word in ("EOF", "END") or word.endswith("_SECTION") or ":" in line
 
 
 def _check_dimension(text: str, explicit: bool) -> None:
