@@ -32,7 +32,7 @@ def read_cities(
     if not rows:
         check_city_count(0)
     width = _width(outline)
-    columns = list(islice(zip_longest(*(row.cells for row in rows), fillvalue=""), width))
+    columns: list[Sequence[Cell]] = list(islice(zip_longest(*(row.cells for row in rows), fillvalue=""), width))
     columns += [("",) * len(rows)] * (max(width, *(column + 1 for column in roles.values())) - len(columns))
     spread, whole = spread_columns(outline, roles), columns.copy()
     for role, parts in spread.items():
