@@ -66,12 +66,15 @@ def test_the_example_keeps_a_fixed_start_and_end_on_a_directed_matrix(threshold)
         (lambda tour, length: Step(np.zeros_like(tour), length, 1), "exactly once"),
         (lambda tour, length: Step(tour, length * 0.9, 1), "but its tour measures"),
         (lambda tour, length: Step(tour, float("nan"), 1), "but its tour measures"),
+        (lambda tour, length: Step(tour, length, -1), "a running count"),
+        (lambda tour, length: Step(tour, length, 1.5), "a running count"),
+        (lambda tour, length: getattr(tour, "\udce9"), "AttributeError"),
         (lambda tour, length: 1 / 0, "ZeroDivisionError"),
         (lambda tour, length: sys.exit(3), "SystemExit"),
         (lambda tour, length: (tour, length), "Error"),
     ],
 )
-def test_a_fault_fails_that_run_alone(registry, fault, error):
+def test_a_fault_fails_that_run_alone(registry, fault, error, tmp_path):
     class Flaky(Solver):
         def search(self, instance, rng, spent):
             unlucky, tour = rng.random() < 0.5, rng.permutation(instance.n)
@@ -83,6 +86,8 @@ def test_a_fault_fails_that_run_alone(registry, fault, error):
     counts = result.leaderboard().set_index("solver")[["runs", "failed"]]
     assert counts.loc[["flaky", "climb"]].to_numpy().tolist() == [[8 - len(unlucky), len(unlucky)], [8, 0]]
     assert error in " ".join(result.notes())
+    result.save(tmp_path / "a.json")
+    assert len(tspdash.open_experiment(tmp_path / "a.json").runs) == 16
 
 
 def test_a_file_from_python_is_verified_with_the_solver_as_a_plugin(tmp_path):

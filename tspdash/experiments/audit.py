@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from tspdash.experiments.loop import SPENT_STEPS, TOLERANCE, checked_tour, measured_tour, replay
-from tspdash.experiments.run import LENGTH, Budget, Run
+from tspdash.experiments.run import LENGTH, Budget, Run, error_text
 from tspdash.solvers import Step
 
 
@@ -35,7 +35,7 @@ def replay_difference(run: Run, interrupted: Callable[[], bool]) -> str | None:
         run.solver.check(run.instance)
         return _difference(run, run.budget.applied_to(run.solver), interrupted)
     except Exception as error:  # anyone's solver may be playing
-        return f"the replay fails with {type(error).__name__}: {error}"
+        return f"the replay fails with {error_text(error)}"
 
 
 def _difference(run: Run, limit: Budget, interrupted: Callable[[], bool]) -> str | None:

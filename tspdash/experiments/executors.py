@@ -14,6 +14,7 @@ from typing import Any
 from tspdash.errors import InputError
 from tspdash.experiments.cores import usable_cores
 from tspdash.experiments.experiment import Task
+from tspdash.experiments.identity import is_built_in
 from tspdash.experiments.loop import run_solver
 from tspdash.experiments.run import Budget, Run
 from tspdash.instance import Instance
@@ -119,7 +120,7 @@ def compute(instance: Instance, solver: Solver, seed: int, budget: Budget, code:
 
 def _built_in_code(solver: Solver) -> str:
     # The user's own class may travel by value, with no file behind it.
-    return solver.code_version() if type(solver).__module__.startswith("tspdash.") else ""
+    return solver.code_version() if is_built_in(solver) else ""
 
 
 @contextmanager

@@ -36,6 +36,10 @@ def settings(solver: Solver) -> dict[str, Any]:
     return {parameter.name: getattr(solver, parameter.name) for parameter in solver.parameters}
 
 
+def is_built_in(solver: Solver) -> bool:
+    return type(solver).__module__.startswith("tspdash.")
+
+
 def budget_values(budget: Budget) -> dict[str, Any]:
     kinds = {"seconds": float, "evaluations": int, "target": float}
     return {name: None if value is None else kinds[name](value) for name, value in asdict(budget).items()}

@@ -9,7 +9,7 @@ import numpy as np
 
 from tspdash.clock import Stopwatch, setup
 from tspdash.errors import InputError
-from tspdash.experiments.run import LENGTH, MAX_SEED, Budget, Run, Status, whole
+from tspdash.experiments.run import LENGTH, MAX_SEED, Budget, Run, Status, error_text, whole
 from tspdash.instance import Instance
 from tspdash.solvers import Solver, Step, resolved
 
@@ -43,6 +43,7 @@ def run_solver(
     schedule: list[tuple[int, int]] = []
     rounds, share, seconds, best, next_watch = 0, 0.0, 0.0, math.inf, watch_every
     step: Step | None = None
+    evaluations = 0
 
     def spent() -> float:
         level = int(share * SPENT_STEPS)
@@ -78,6 +79,9 @@ def run_solver(
         for step in solver.search(instance, rng, spent):
             rounds += 1
             seconds = stopwatch.read()
+            if step.evaluations < evaluations or step.evaluations % 1:
+                raise ValueError(f"evaluations, a running count, went from {evaluations} to {step.evaluations}")
+            evaluations = step.evaluations
             if step.length < best:
                 best = step.length
                 trace.append((rounds, seconds, step.evaluations, best))
@@ -96,8 +100,7 @@ def run_solver(
                     watch(record("running"))
         return record("finished")
     except Exception as error:
-        message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        return replace(blank, status="failed", error=message, seconds=stopwatch.read())
+        return replace(blank, status="failed", error=error_text(error), seconds=stopwatch.read())
 
 
 def warm_up(instance: Instance, solvers: Iterable[Solver]) -> None:

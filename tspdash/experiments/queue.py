@@ -13,7 +13,7 @@ from tspdash.experiments.experiment import Task
 from tspdash.experiments.identity import Key
 from tspdash.experiments.job import Job
 from tspdash.experiments.limits import LOCAL, Limits
-from tspdash.experiments.run import Run
+from tspdash.experiments.run import Run, error_text
 from tspdash.experiments.saver import Saver
 from tspdash.experiments.store import Store
 
@@ -40,7 +40,7 @@ class Flight:
         try:
             return Run(*self.task, **self.future.result())
         except BaseException as error:  # whatever ended the worker, it was not raised in this thread
-            return Run(*self.task, "failed", error=f"{type(error).__name__}: {error}")
+            return Run(*self.task, "failed", error=error_text(error))
 
 
 class Queue:

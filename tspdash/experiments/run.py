@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -18,9 +17,9 @@ SECONDS, EVALUATIONS, LENGTH = 1, 2, 3  # columns of a trace, after the round's 
 
 def whole(number: Any, what: str) -> int:
     """A Python int, from numpy's or from a float such as 1e6."""
-    if not isinstance(number, Real) or number % 1:
+    if not isinstance(number, int | float | np.integer | np.floating) or number % 1:
         raise InputError(f"{what} must be a whole number, not {number!r}.")
-    return int(number // 1)
+    return int(number)
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,12 @@ class Budget:
 
     def reached(self, length: float) -> bool:
         return self.target is not None and length <= self.target * (1 + 1e-9)
+
+
+def error_text(error: BaseException) -> str:
+    """Why a run failed, as text that can be saved."""
+    text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    return text.encode(errors="replace").decode()
 
 
 Status = Literal["running", "finished", "stopped", "failed"]

@@ -146,8 +146,8 @@ def insert_runs(
 def _packed(run: Run) -> tuple[Any, ...]:
     figures = float(run.length), run.evaluations, float(run.seconds), float(run.setup_seconds), run.rounds
     arrays = (run.tour, "<i4"), (run.trace, "<f8"), (run.schedule, "<i8")
-    error = run.error.encode(errors="replace").decode()
-    return run.status, *figures, bool(run.cut_short), error, *(array.astype(kind).tobytes() for array, kind in arrays)
+    blobs = (array.astype(kind).tobytes() for array, kind in arrays)
+    return run.status, *figures, bool(run.cut_short), run.error, *blobs
 
 
 def unpacked(task: Task, outcome: Sequence[Any], *, reused: bool = False) -> Run:

@@ -11,6 +11,7 @@ from tspdash.experiments.archive import BadRun, experiment_of, named, parsed
 from tspdash.experiments.audit import fault, replay_difference
 from tspdash.experiments.cores import usable_cores
 from tspdash.experiments.experiment import Experiment
+from tspdash.experiments.identity import is_built_in
 from tspdash.experiments.origin import Origin, deciding_versions
 from tspdash.experiments.records import SetupRecord
 from tspdash.experiments.run import Run
@@ -97,6 +98,8 @@ def _notes(experiment: Experiment, changes: dict[int, str], outcomes: Counter[st
     notes = [f"The file was made with {change}." for change in changes.values()]
     if outcomes["changed"]:
         notes.append("A change of version can change the tour that a seed gives. Verify with the file's own versions.")
+    if outcomes["wrong"] and not all(map(is_built_in, experiment.plan.solvers)):
+        notes.append("A solver of your own repeats its runs only if it uses no clock, and no randomness but its rng.")
     if missing := len(experiment.plan) - len(experiment.runs):
         notes.append(f"The file lacks {missing:,} of its plan's {len(experiment.plan):,} runs.")
     return list(dict.fromkeys(notes))
