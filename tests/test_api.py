@@ -116,3 +116,8 @@ def test_each_of_several_studies_names_its_solver():
     result = tspdash.compare("uniform:9", ["anneal", "climb"], vary="neighbours=3,5", **QUICK)
     assert "\nAnnealing. " in str(result) and "\nHill climbing. " in str(result)
     assert '"verdict">Hill climbing. ' in result.report()
+
+
+def test_a_city_is_found_however_its_accent_is_stored():
+    instance = tspdash.Instance("towns", "euclidean", np.eye(3), names=["Ulm", "Ko\u0308ln", "Kiel"])
+    assert tspdash.load(instance, start="K\u00f6ln").shape.start == 1

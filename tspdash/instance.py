@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -166,6 +167,8 @@ class Instance:
     def find(self, label: str) -> int:
         """The position of the one city with this name."""
         found = [city for city, name in enumerate(self.labels) if name == label]
+        if not found:  # macOS often saves a letter and its accent as two characters
+            found = [city for city, name in enumerate(self.labels) if normalize("NFC", name) == normalize("NFC", label)]
         if len(found) != 1:
             raise InputError(f"{len(found) or 'No'} cities are called {label!r}; the name must belong to exactly one.")
         return found[0]

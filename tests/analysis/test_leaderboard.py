@@ -190,3 +190,8 @@ def test_labels_say_what_differs():
 def test_entries_that_beat_each_other_in_a_ring(bystanders):
     dice = [[102, 104, 109], [101, 106, 108], [103, 105, 107], *bystanders]
     assert "in a ring" in verdict(experiment_of(*(faces * (1200 // len(faces)) for faces in dice)))
+
+
+def test_an_entry_with_too_few_finished_runs_is_named():
+    experiment = experiment_of(100 + TEN, 120 + TEN, [500, *[("failed", "boom")] * 9])
+    assert "Fake (k=3) finished fewer than 5 runs, which may be too few to show a difference." in notes(experiment)

@@ -17,7 +17,7 @@ def plan_of(*solvers, instance=None, **options):
 def test_results_are_those_of_the_run_loop_in_the_plans_order():
     plan, seen = plan_of(Shuffle(tag=1), Shuffle(tag=2)), []
     experiment = execute(plan, on_run=lambda run: seen.append(threading.current_thread()))
-    for run, task in zip(experiment.runs, plan.tasks(), strict=True):
+    for run, task in zip(experiment.runs, map(plan.task, range(len(plan))), strict=True):
         assert run.instance is task.instance and run.solver is task.solver and run.seed == task.seed
         assert run.tour.tolist() == run_solver(*task).tour.tolist()
     assert experiment.complete and not experiment.notices

@@ -12,7 +12,8 @@ from tspdash.experiments.run import MAX_SEED
 
 def test_tasks_go_seed_by_seed():
     plan = Plan.of([cities(0), cities(1)], [Shuffle(tag=1), Shuffle(tag=2)], runs=2, seed=5)
-    order = [(task.seed, plan.instances.index(task.instance), task.solver.tag) for task in plan.tasks()]
+    tasks = map(plan.task, range(len(plan)))
+    order = [(task.seed, plan.instances.index(task.instance), task.solver.tag) for task in tasks]
     assert order == [(seed, instance, tag) for seed in (5, 6) for instance in (0, 1) for tag in (1, 2)]
 
 

@@ -142,6 +142,9 @@ def _on_ranks(experiment: Experiment) -> Iterator[str]:
         yield f"Runs end at the target length, {length_text(target)}{tied}. Compare their times to it."
     if not pairs.testable:
         return
+    samples = final_lengths(experiment)[0]
+    if not several(experiment) and (few := [names[entry] for entry in ranks if len(samples[entry]) < pairs.needed]):
+        yield f"{listed(few)} finished fewer than {pairs.needed} runs, which may be too few to show a difference."
     if len(set(ranks.values())) < len(ranks):
         more = "instances" if several(experiment) else "runs"
         yield f"A shared rank does not mean equal: more {more} may show a difference."

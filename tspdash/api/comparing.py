@@ -71,15 +71,16 @@ def compare(
             )
 
     experiment = run(plan, "Comparing")
-    findings = []
+    findings, going_on = [], experiment.complete  # Ctrl-C ends all that is still to come
     for study, sweep in _sweeps(experiment, studies):
         from tspdash.analysis.findings import Finding
 
         finding = Finding(study, sweep)
-        if experiment.complete and (check := finding.check_plan):
-            finding = replace(finding, check=run(check, "Re-running the best setting"))
+        if going_on and (check := finding.check_plan):
+            rerun = run(check, "Re-running the best setting")
+            finding, going_on = replace(finding, check=rerun), rerun.complete
         findings.append(finding)
-    bounds = _bounds(experiment, progress) if bound and experiment.complete else {}
+    bounds = _bounds(experiment, progress) if bound and going_on else {}
     return Comparison.of(experiment, bounds=bounds, studies=tuple(findings))
 
 

@@ -86,16 +86,13 @@ class Plan:
     def __len__(self) -> int:
         return len(self.instances) * len(self.solvers) * len(self.seeds)
 
-    def tasks(self) -> Iterator[Task]:
-        """Seed by seed, so that stopping early leaves a balanced comparison."""
-        return map(self.task, range(len(self)))
-
     def indices(self, position: int) -> tuple[int, int, int]:
         """Of the seed, the instance and the solver of the task at a position."""
         rest, solver = divmod(position, len(self.solvers))
         return *divmod(rest, len(self.instances)), solver
 
     def task(self, position: int) -> Task:
+        """Positions go seed by seed, so that stopping early leaves a balanced comparison."""
         seed, instance, solver = self.indices(position)
         return Task(self.instances[instance], self.solvers[solver], self.seeds[seed], self.budget)
 
