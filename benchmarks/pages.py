@@ -1,19 +1,14 @@
-"""The Compare page as a visitor feels it, in Chromium: python -m benchmarks.pages [CITIES...]
-
-Needs the `dev` extra and Chromium on PATH. Run it twice if the kernels have yet to be compiled.
-"""
+"""The part of `benchmarks.features` that goes through the page, as a visitor feels it in Chromium."""
 
 import statistics
-import sys
-import tempfile
 import time
-from pathlib import Path
+from functools import partial
 
-from tests.browser.conftest import running_app, running_browser
-from tests.browser.steps import button, fill
+from tests.browser.steps import button, download, fill
+from tspdash.outputs.routes import ROUTE_FORMATS
 
-CITIES = ["uniform:50:3", "clustered:200:3", "clustered:2000:3", "uniform:20000:3", "uniform:100000:3"]
-RESULT = "document.querySelector('.verdict') && document.querySelectorAll('[class*=-tour-] .main-svg').length > 2"
+IDLE = "document.querySelector('[data-test-script-state=notRunning]')"
+RESULT = "document.querySelector('.verdict') && document.querySelector('[class*=-tour-] .main-svg')"
 PLAYER = "[...document.querySelectorAll('[class*=-player] *')].some(each => each.shadowRoot?.querySelector('canvas'))"
 
 # Timed inside the page, from a click until the condition holds and that has been painted.
@@ -21,7 +16,7 @@ CLICK_UNTIL = """async (element, condition) => {
   const frame = () => new Promise(requestAnimationFrame), holds = new Function(`return ${condition}`);
   const began = performance.now();
   element.click();
-  while (!holds() && performance.now() - began < 120_000) await frame();
+  while (!holds() && performance.now() - began < 60_000) await frame();
   if (!holds()) throw new Error(`Never came true: ${condition}`);
   await frame();
   return (performance.now() - began) / 1000;
@@ -34,12 +29,15 @@ FRAMES_A_SECOND = """async (play) => {
 }"""
 
 
-def report(what, value, unit="s"):
-    print(f"  {what:<44}{value:>8.2f} {unit}", flush=True)
-
-
 def click(control, until):
     return control.evaluate(CLICK_UNTIL, until)
+
+
+def until(page, condition, action=lambda: None):
+    began = time.perf_counter()
+    action()
+    page.wait_for_function(condition)
+    return time.perf_counter() - began
 
 
 def has(selector):
@@ -50,64 +48,119 @@ def says(text):
     return f"document.body.textContent.includes('{text}')"
 
 
-def visit(browser, address):
-    page = browser.new_page(viewport={"width": 1280, "height": 900})
-    page.set_default_timeout(120_000)
-    page.goto(address, wait_until="commit")
-    page.wait_for_function(has(".chart .point"))
-    return page, page.evaluate("performance.now() / 1000")
+def tab(page, name, shown):
+    return click(page.get_by_role("tab", name=name), shown)
+
+
+def saved(page, label):
+    return until(page, "true", partial(download, page, label))
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).fill(option)
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
 
 
 def settle(page):
-    """Until the bound has been found, and with it a core is free again."""
-    time.sleep(1)
-    page.wait_for_function(f"!{says('Working out')}")
-    time.sleep(1)
+    page.wait_for_timeout(100)
+    page.wait_for_function(IDLE)
 
 
-def default_comparison(browser, app):
-    print("The default comparison")
+def visit(browser, address, ready=".chart .point"):
+    page = browser.new_page(viewport={"width": 1280, "height": 900})
+    page.set_default_timeout(60_000)
+    page.goto(address, wait_until="commit")
+    page.wait_for_function(has(ready))
+    return page, page.evaluate("performance.now() / 1000")
+
+
+def comparison(app, cities, solvers, runs, seconds):
+    return f"{app}/?cities={cities}&solver={'&solver='.join(solvers)}&seconds={seconds}&runs={runs}"
+
+
+def widget(page):
+    entry, shown, waits = page.locator("summary", has_text="Hill climbing"), says("Duplicate"), []
+    for condition in [shown, f"!{shown}"] * 3:
+        waits.append(click(entry, condition))
+        settle(page)
+    return statistics.median(waits[::2])
+
+
+def other_axis(page):
+    return click(page.get_by_role("radio", name="Evaluations"), f"{has('.xtitle')}.textContent == 'Evaluations'")
+
+
+def against_targets(browser, app, seed):
     page, seconds = visit(browser, app)
-    report("first page, on a server just started", seconds)
-    time.sleep(4)
-    page.close()
-    page, seconds = visit(browser, app)
-    report("first page, for the next visitor", seconds)
-    report("Run to the leaderboard", click(button(page, "Run"), has(".verdict")))
+    yield "First page, on a server just started", seconds, 3
+    time.sleep(3)  # a visitor reads the page, while the server loads the solvers
+    yield "The default comparison, from Run to the leaderboard", click(button(page, "Run"), has(".verdict")), None
     fill(page, "Runs", 1000)
     page.wait_for_function(says("3,000 runs"))
     click(button(page, "Run"), says("runs done"))
-    time.sleep(2)
-    report("Stop to the leaderboard", click(button(page, "Stop"), has(".verdict")))
+    time.sleep(1)
+    yield "Stop answers", click(button(page, "Stop"), f"!{says('runs done')}"), 0.3
+    page.close()
+
+    # A circle's optimum is known, so no bound is being worked out in the background.
+    page, seconds = visit(browser, comparison(app, f"circle:200:{seed}", ("anneal", "climb", "ants"), 1, 0.2))
+    yield "First page, for the next visitor", seconds, 3
+    click(button(page, "Run"), RESULT)
+    tab(page, "Replay", PLAYER)
+    yield "Replay of 3 solvers on 200 cities", button(page, "Play").evaluate(FRAMES_A_SECOND), 30, "frames a second"
+    page.close()
+
+    page, seconds = visit(browser, comparison(app, f"uniform:100000:{seed}", ("climb", "lk"), 1, 1))
+    yield "100,000 cities: first page", seconds, None
+    yield "100,000 cities: two runs of 1 s, from Run to the maps", click(button(page, "Run"), RESULT), None
+    time.sleep(1)
+    yield "100,000 cities: a widget answers", widget(page), None
     page.close()
 
 
-def comparison(browser, app, cities):
-    print(cities)
-    page, seconds = visit(browser, f"{app}/?cities={cities}&solver=anneal&solver=climb&solver=ants&seconds=0.5&runs=2")
-    report("first page", seconds)
-    report("Run (3 CPU seconds) to leaderboard and maps", click(button(page, "Run"), RESULT))
-    settle(page)
-    entry, shown = page.locator("summary", has_text="Hill climbing"), says("Duplicate")
-    waits = []
-    for condition in [shown, f"!{shown}"] * 3:
-        waits.append(click(entry, condition))
-        time.sleep(0.7)
-    report("opening a solver's parameters (median)", statistics.median(waits[::2]))
-    axis = page.get_by_role("radio", name="Evaluations")
-    report("switching the chart's axis", click(axis, f"{has('.xtitle')}.textContent == 'Evaluations'"))
-    report("opening Statistics", click(page.get_by_role("tab", name="Statistics"), says("Holm")))
-    report("opening Replay (1.5 CPU seconds of runs)", click(page.get_by_role("tab", name="Replay"), PLAYER))
-    report("replay", button(page, "Play").evaluate(FRAMES_A_SECOND), "frames a second")
+def through_page(browser, app, case):
+    yield from route_page(browser, app, case)
+    yield from compare_page(browser, app, case)
+
+
+def route_page(browser, app, case):
+    page, _ = visit(browser, f"{app}/route", "input[type=file]")
+    for kind, path in reversed(case.files.items()):  # ends with the plain stops
+        upload = partial(page.locator("input[type=file]").set_input_files, path)
+        yield f"Read: {kind}", until(page, f"{says(path.stem + ', ')} && {IDLE} && {has('.chart .point')}", upload)
+    for problem, options in case.problems.items():
+        if "metric" in options:
+            choose(page, "Metric", options["metric"].title())
+        elif "open" in options:
+            page.get_by_text("Open path", exact=True).click()
+        else:
+            typed = page.get_by_role("textbox", name="Start").count()  # a menu would be too long
+            for end, name in options.items():
+                (fill if typed else choose)(page, end.title(), name)
+        page.wait_for_function(f"{says('Check that the stops')} && {IDLE}")
+        settle(page)
+        yield f"First route: {problem}", click(button(page, "Run"), says("Saving on"))
+        page.evaluate("[...document.querySelectorAll('button')].find(each => /Stop$/.test(each.innerText))?.click()")
+        page.wait_for_function(says("GeoJSON") + " || " + says("TSPLIB tour"))
+    for form in ROUTE_FORMATS.values():
+        yield f"Route file: {form.title}", saved(page, form.title)
     page.close()
 
 
-def main():
-    with tempfile.TemporaryDirectory() as folder, running_browser() as browser, running_app(Path(folder)) as app:
-        default_comparison(browser, app)
-        for cities in sys.argv[1:] or CITIES:
-            comparison(browser, app, cities)
-
-
-if __name__ == "__main__":
-    main()
+def compare_page(browser, app, case):
+    page, seconds = visit(browser, comparison(app, case.generated, case.solvers, case.runs, case.seconds))
+    yield "Generate", seconds
+    yield "Compare", click(button(page, "Run"), RESULT)
+    yield "Lower bound", until(page, f"!{says('Working out')} && {IDLE}")
+    time.sleep(0.5)
+    yield "Widget: open a solver's parameters", widget(page)
+    yield "Figures", other_axis(page)
+    yield "Statistics", tab(page, "Statistics", says("Holm"))
+    yield "Replay", tab(page, "Replay", PLAYER)
+    tab(page, "Export", f"{says('Download report')} && {IDLE}")
+    for feature, label in ("table", "CSV"), ("experiment", "Download experiment"), ("report", "Download report"):
+        yield f"Export: {feature}", saved(page, label)
+    click(page.get_by_role("link", name="History").first, f"{says('Rename')} && {IDLE}")
+    yield "History: open", click(button(page, "Open").first, RESULT)
+    page.close()
