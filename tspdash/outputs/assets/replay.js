@@ -1,7 +1,6 @@
 // The replay player. It needs replay-draw.js before it, and never talks to a server.
 
-const FRAME_MILLISECONDS = 1000 / 30;
-const LEAST_MILLISECONDS = 6000; // for a whole replay, however few its frames
+const MILLISECONDS = 7000; // for a whole replay, so that a full set of frames plays at over 30 a second
 const OTHER_CURVES = ["#7A5FD0", "#CC79A7", "#56B4E9", "#999933"];
 
 // Text goes in as text nodes, never as markup.
@@ -160,7 +159,7 @@ function mount(parent, packed) {
     show();
   }
   function start() {
-    const pace = Math.max(FRAME_MILLISECONDS, LEAST_MILLISECONDS / last);
+    const pace = MILLISECONDS / last;
     const began = performance.now() - (slider.value % last) * pace;
     const advance = () => {
       const frame = Math.floor((performance.now() - began) / pace);
