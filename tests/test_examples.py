@@ -46,6 +46,7 @@ def test_cooling_too_fast():
     assert fastest < middle < slowest and fastest < slowest / 20
     assert board["gap"][0] > 2 * board["gap"][2]
     assert all(faster > slower for faster, slower in pairwise(board["median"]))
+    assert list(board["rank"]) == [3, 2, 1]
 
 
 def test_which_move_matters():

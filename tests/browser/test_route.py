@@ -2,7 +2,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, figure, press, upload
+from tests.browser.steps import button, figure, go, press, upload
 
 FILES = Path(__file__).parents[1] / "inputs" / "files"
 
@@ -50,3 +50,9 @@ def test_pasted_rows_are_run_without_leaving_the_field(app, page):
     rows.fill(rows.input_value().replace("four", "4"))
     press(page, "Run")
     expect(figure(page, "Length")).to_have_text("20")
+
+    go(page, "Compare")
+    expect(page.get_by_role("heading", name="Solvers")).to_be_visible()
+    page.get_by_text("Upload", exact=True).click()
+    button(page, "Reuse pasted (4 cities)").click()
+    expect(page.get_by_role("heading", name="pasted, 4 cities")).to_be_visible()

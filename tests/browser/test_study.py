@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, choose, rows, run
+from tests.browser.steps import button, choose, go, rows, run
 from tests.fakes import cities, experiment_on
 from tests.test_own_solver import install_example
 from tspdash.outputs.report import report
@@ -17,6 +17,10 @@ def test_a_confirmed_setting_goes_to_compare(app, page):
     page.get_by_role("button", name="Send to Compare").click()
     expect(page.locator(".verdict")).to_contain_text(re.compile(r"^Ant colony .*beta=5.* beats Ant colony .*beta=1"))
     expect(page).to_have_url(re.compile(r"/\?cities=eil51.*seed=8&runs=8"))
+
+    go(page, "History")
+    page.locator("[class*=st-key-entry-]", has_text="Study · 24 runs").get_by_role("button", name="Open").click()
+    expect(page.get_by_text("Recommended: beta=5. Re-run on 8 fresh seeds")).to_be_visible()
 
 
 def test_a_stopped_study_recommends_nothing(app, page):

@@ -17,7 +17,7 @@ def test_a_student_compares_the_textbook_solvers_studies_the_ants_and_downloads_
     page.goto(app)
     choose(page, "Sample", "eil51")
     button(page, "Make all textbook").click()
-    expect(page.get_by_text(re.compile(r"30 runs .* (About|At least) [\d.]+ m?s in all"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"30 runs .* (About|At least) [\d.]+ s in all"))).to_be_visible()
     expect(page).to_have_url(re.compile("eil51&solver=anneal:textbook&solver=climb:textbook&solver=ants:textbook&"))
     run(page)
     board = {row["Solver"].split(" (")[0]: row for row in rows(page)}
@@ -32,7 +32,12 @@ def test_a_student_compares_the_textbook_solvers_studies_the_ants_and_downloads_
     expect(page.locator(".verdict")).to_contain_text("No clear winner")
     assert [(row["Rank"], row["Runs"]) for row in rows(page)] == [("1", "30")] * 5
 
-    choose(page, "Parameter", "alpha")
+    page.get_by_role("button", name="Examples").click()
+    page.get_by_role("menuitem", name="alpha and beta").click()
+    expect(page.locator(".verdict")).to_contain_text("Clear winner: alpha=1, beta=4")
+    expect(page.locator(".heatmap-label")).to_have_count(20)
+
+    choose(page, "Second parameter", "none")
     expect(page.get_by_text("The settings have changed")).to_be_visible()
     expect(page.locator(".verdict")).to_have_count(0)
     choose(page, "Second parameter", "beta")
@@ -139,3 +144,7 @@ def test_a_planner_gets_2000_stops_back_in_order(app, page):
 
     page.reload()
     expect(figure(page, "Guarantee")).to_contain_text("at most")
+    go(page, "History")
+    button(page, "Open").click()
+    expect(button(page, "All experiments")).to_be_visible()
+    assert list(csv.DictReader(io.StringIO(download(page, "CSV").read_text("utf-8-sig")))) == route

@@ -37,7 +37,7 @@ _EXAMPLES = (
         "The fastest schedule tries under a twentieth as many moves as the slowest, but freezes the tour more than "
         "twice as far from the optimum. Each slower schedule finishes later, with a shorter tour.",
         "kroA100",
-        tuple(f"anneal:textbook,cooling={cooling}" for cooling in (0.3, 0.8, 0.98)),
+        tuple(f"anneal:textbook,cooling={cooling}" for cooling in (0.1, 0.6, 0.98)),
     ),
     Example(
         "Which move matters",
@@ -83,6 +83,12 @@ _EXAMPLES = (
     ),
 )
 EXAMPLES = {example.title: example for example in _EXAMPLES}
+
+# The two sweeps of the classic course exercise, on eil51: the starting solver, and what to vary.
+STUDIES = {
+    "Evaporation: rho": (f"{COURSE_ANTS},alpha=2", ("rho=0.1,0.3,0.5,0.7,0.9",)),
+    "Trail and distance: alpha and beta": (f"{COURSE_ANTS},rho=0.1", ("alpha=0.1,0.2,0.3,1", "beta=0.5,1,2,3,4")),
+}
 
 
 def example_of(plan: Plan) -> Example | None:

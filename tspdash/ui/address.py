@@ -37,8 +37,12 @@ class Link:
     vary: tuple[str, ...] = ()
 
     @property
+    def study(self) -> Study:
+        return Study.of(self.plan.solvers[0], self.vary)
+
+    @property
     def full_plan(self) -> Plan:
-        return Study.of(self.plan.solvers[0], self.vary).sweep(self.plan) if self.vary else self.plan
+        return self.study.sweep(self.plan) if self.vary else self.plan
 
     @property
     def settings(self) -> dict[str, Any]:

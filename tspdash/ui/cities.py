@@ -1,5 +1,6 @@
 """Choosing cities: a sample, generated ones, a file or pasted rows; then the metric and the shape of the route."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -154,7 +155,8 @@ def _city(label: str, placeholder: str, cities: Instance, chosen: int | None, ke
         name = st.text_input(label, "" if chosen is None else cities.labels[chosen], key=key, placeholder=placeholder)
         return cities.find(name.strip()) if name.strip() else None
     # The number tells cities of one name apart.
-    titles = cities.labels if cities.names is None else [f"{name} ({n})" for n, name in enumerate(cities.names, 1)]
+    uses = Counter(cities.labels)
+    titles = [name if uses[name] == 1 else f"{name} ({n})" for n, name in enumerate(cities.labels, 1)]
     # A menu can be cleared only if it starts out empty, so the value comes in through the state.
     st.session_state.setdefault(key, chosen)
     return st.selectbox(label, range(cities.n), None, titles.__getitem__, key, placeholder=placeholder)

@@ -18,6 +18,7 @@ from tspdash.ui import text
 from tspdash.ui.cities_options import ROLE_TITLES, option_widgets
 
 EDITED_ROWS, EDITED_COLUMNS = 5_000, 100
+LATEST = "latest-own-cities"  # offered on the other pages, so that a file is uploaded once
 Grid = list[list[Any]]
 
 
@@ -37,6 +38,9 @@ class OwnCities:
         self.name, self.data, self.given, self.options = name, data, None, options
         self.edited = self.grid = self._file = None
         self.change()
+
+    def take(self, instance: Instance) -> None:
+        self.given = instance
 
     def change(self, **options: Any) -> None:
         if options.keys() & {"sheet", "encoding", "separator"}:
@@ -68,6 +72,9 @@ def upload_cities(own: OwnCities, key: str) -> Instance | None:
         text.caption(f"Using {own.given.name}: {summary(own.given)}.")
         return own.given
     if own.data is None:
+        if latest := st.session_state.get(LATEST):
+            label = text.literal(f"Reuse {latest.name} ({latest.n:,} cities)")
+            st.button(label, f"{key}-again", on_click=own.take, args=[latest])
         st.caption("CSV or Excel with latitude and longitude, or x and y; a distance matrix; or TSPLIB.")
         st.download_button(
             "Template CSV",
@@ -143,6 +150,8 @@ def _understood(own: OwnCities, key: str, editable: bool = True) -> Instance | N
         if rows.open:
             with rows, text.input_errors():
                 _editor(own, reading.table, f"{key}-editor-{own.edition}")
+    if reading.instance:
+        st.session_state[LATEST] = reading.instance
     return reading.instance
 
 

@@ -1,6 +1,7 @@
 """What the pages with settings on the left and results on the right have in common."""
 
 import gc
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
@@ -19,6 +20,7 @@ from tspdash.ui.address import Link
 from tspdash.ui.chart import chart, to_json
 from tspdash.ui.memo import kept
 from tspdash.ui.progress import wait_for
+from tspdash.ui.share import share_button
 
 COLUMNS = [3, 7.4]
 
@@ -49,6 +51,15 @@ class Bench:
             st.button("Start without the link", on_click=links.dismiss)
             st.stop()
 
+    def heading(self, title: str, link: Link | None, examples: Iterable[str], pick: Callable[[str], None]) -> None:
+        key, icon = f"{self.page}-examples", ":material/school:"
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.header(text.literal(title), anchor=False, width="stretch")
+            with st.container(horizontal=True, gap="xsmall", width="content", wrap=False):
+                st.menu_button("Examples", examples, key=key, icon=icon, on_click=lambda: pick(st.session_state[key]))
+                if link:
+                    share_button(self.page, link)
+
     def say_changed(self, job: Job) -> None:
         """In place of results that other settings produced."""
         with st.container(horizontal=True, vertical_alignment="center", border=True):
@@ -63,7 +74,7 @@ class Bench:
         measure = not session.job_for(self.page, plan)
         if paces := session.paces(plan, measure):
             seconds, at_least = on_the_clock(paces, len(plan) + further_runs)
-            rounded = seconds_text(max(float(f"{seconds:.2g}"), 0.1))
+            rounded = seconds_text(max(float(f"{seconds:.2g}"), 1))
             return f"{'At least' if at_least else 'About'} {rounded} in all, going by a trial."
         if measure:
             with st.container(key="backstage-trial"):

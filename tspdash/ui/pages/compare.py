@@ -24,7 +24,6 @@ from tspdash.ui.entries import add_entries, entry_list
 from tspdash.ui.instances import with_more_instances
 from tspdash.ui.memo import kept
 from tspdash.ui.progress import follow
-from tspdash.ui.share import share_button
 from tspdash.ui.workbench import COLUMNS, Bench, afresh_pressed, cities_map, compile_status, run_bar
 
 PAGE = "compare"
@@ -113,18 +112,8 @@ def _heading(state: State, cities: Instance | None, plan: Plan | None) -> None:
     else:
         title = f"{cities.name}, {cities.n:,} cities" if cities else "Choose some cities"
     example = plan and example_of(plan)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.header(text.literal(example.title if example else title), anchor=False, width="stretch")
-        with st.container(horizontal=True, gap="xsmall", width="content", wrap=False):
-            st.menu_button(
-                "Examples",
-                list(EXAMPLES),
-                key="examples",
-                icon=":material/school:",
-                on_click=lambda: _load_and_start(state, EXAMPLES[st.session_state.examples].plan),
-            )
-            if plan:
-                share_button(PAGE, Link(plan))
+    title, link = example.title if example else title, Link(plan) if plan else None
+    state.heading(title, link, EXAMPLES, lambda chosen: _load_and_start(state, EXAMPLES[chosen].plan))
     place = st.empty()  # so that what follows keeps its position, and its charts their zoom
     if state.problem:
         with place:

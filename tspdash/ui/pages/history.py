@@ -2,11 +2,13 @@
 
 import math
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pandas as pd
 import streamlit as st
 
+from tspdash.analysis.findings import Finding
 from tspdash.analysis.reference import NOISE, Reference
 from tspdash.analysis.text import length_text
 from tspdash.errors import InputError
@@ -16,7 +18,10 @@ from tspdash.experiments.history import IMPORTED, MAX_TITLE, Best, Entry, Histor
 from tspdash.experiments.limits import limits
 from tspdash.ui import links, session, share, text
 from tspdash.ui.address import Link
+from tspdash.ui.memo import kept
 from tspdash.ui.results import show_results
+from tspdash.ui.route_result import show_route
+from tspdash.ui.study_results import show_study
 from tspdash.ui.table import table_html
 
 ROWS = 10
@@ -115,17 +120,30 @@ def delete(entry: Entry) -> None:
 
 def show_experiment(history: History, entry: Entry) -> None:
     saved = loaded(history, entry)
+    runnable = not any(isinstance(solver, Absent) for solver in saved.experiment.plan.solvers)
     st.button("All experiments", icon=":material/arrow_back:", type="tertiary", on_click=choose, args=(None,))
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         heading(entry)
         with st.container(horizontal=True, width="content", gap="xsmall"):
-            if not any(isinstance(solver, Absent) for solver in saved.experiment.plan.solvers):
+            if runnable:
                 take_further(history, entry, saved)
             actions(history, entry)
-    if saved.experiment.runs:
-        show_results(saved.experiment, key=f"history-{entry.id}")
-    else:
+    # Each is shown as on the page that made it.
+    experiment, key = saved.experiment, f"history-{entry.id}"
+    if not experiment.runs:
         st.info("This experiment has no runs yet.")
+    elif entry.page == "route":
+        show_route(experiment)
+    elif saved.settings and runnable:
+        show_study(kept(experiment, "finding", None, lambda: finding_of(history, saved)), key, live=False)
+    else:
+        show_results(experiment, key)
+
+
+def finding_of(history: History, saved: Saved) -> Finding:
+    finding = Finding(Link.restored(saved.experiment.plan, saved.settings).study, saved.experiment)
+    check = finding.check_plan and history.find(finding.check_plan, "study-check")
+    return replace(finding, check=history.open(check.id).experiment) if check else finding
 
 
 def take_further(history: History, entry: Entry, saved: Saved) -> None:

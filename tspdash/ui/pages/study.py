@@ -11,6 +11,7 @@ import streamlit as st
 from tspdash.analysis.labels import labels
 from tspdash.analysis.study import Study
 from tspdash.errors import InputError
+from tspdash.experiments.examples import STUDIES
 from tspdash.experiments.experiment import Plan
 from tspdash.experiments.job import Job
 from tspdash.experiments.limits import limits
@@ -25,7 +26,6 @@ from tspdash.ui.cities import pick_cities
 from tspdash.ui.entries import solver_editor
 from tspdash.ui.memo import kept
 from tspdash.ui.progress import follow
-from tspdash.ui.share import share_button
 from tspdash.ui.study_factors import factor_editor
 from tspdash.ui.workbench import COLUMNS, Bench, afresh_pressed, cities_map, compile_status, run_bar
 
@@ -42,14 +42,13 @@ class State(Bench):
 
 
 @cache
-def default_link() -> Link:
-    course_exercise = "ants:textbook,alpha=2,iterations=10,initial_pheromone=1"
-    plan = Plan.of(builtin("eil51"), course_exercise, runs=30)
-    return Link(plan, ("rho=0.1,0.3,0.5,0.7,0.9",))
+def example(title: str) -> Link:
+    solver, vary = STUDIES[title]
+    return Link(Plan.of(builtin("eil51"), solver, runs=30), vary)
 
 
 def page() -> None:
-    state: State = st.session_state.setdefault(f"{PAGE}-state", State(PAGE, default_link()))
+    state: State = st.session_state.setdefault(f"{PAGE}-state", State(PAGE, example(next(iter(STUDIES)))))
     state.open()
     left, right = st.columns(COLUMNS, gap="medium")
     with left:
@@ -57,10 +56,7 @@ def page() -> None:
         if run_bar(_cost(state, link, study) if link and study else "", link is not None) and link:
             _start(state, link)
     with right:
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.header(text.literal(_title(link, study)), anchor=False, width="stretch")
-            if link:
-                share_button(PAGE, link)
+        state.heading(_title(link, study), link, STUDIES, lambda title: _open_example(state, example(title)))
         job = session.job_for(PAGE, link.full_plan) if link else None
         if link and study and job:
             _results(state, link, study, job)
@@ -125,6 +121,11 @@ def _start(state: State, link: Link, fresh: bool = False) -> None:
         session.clear(CHECK)
         session.start(PAGE, link.full_plan, fresh, link)
         state.fresh = fresh
+
+
+def _open_example(state: State, link: Link) -> None:
+    _start(state, link)
+    state.load(link)
 
 
 def _finding(study: Study, job: Job) -> Finding:

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from tspdash.analysis.results import best_runs
+from tspdash.analysis.results import shortest_run
 from tspdash.experiments.experiment import Experiment
 from tspdash.ui import session, text
 from tspdash.ui.progress import wait_for
@@ -44,8 +44,8 @@ def bounds_so_far(experiment: Experiment) -> dict[str, Any]:
     """For each instance with a tour but no known optimum, its lower bound so far. Asking keeps that work going."""
     bounds = {}
     for place, instance in enumerate(experiment.plan.instances):
-        if instance.optimum is None and (runs := list(filter(None, best_runs(experiment, place)))):
-            bounds[instance.digest] = session.bound_for(instance, min(runs, key=lambda run: run.length).tour)
+        if instance.optimum is None and (run := shortest_run(experiment, place)):
+            bounds[instance.digest] = session.bound_for(instance, run.tour)
     return bounds
 
 

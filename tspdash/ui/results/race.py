@@ -63,7 +63,7 @@ def _tours(view: View) -> None:
     for entry in entries:
         run, colour, key = runs[entry], view.colours[entry], f"{view.key}-tour-{entry + 1}"
         with grid.cell(), st.container(gap="xxsmall"):
-            length = f"{length_text(run.length)} {instance.unit}" if run else "No tour yet" if view.live else "No tour"
+            length = length_text(run.length, instance.unit) if run else "No tour yet" if view.live else "No tour"
             remark = "" if view.live or not run else f" · {against.describe(run.length)}"
             detail = "The best route found uses a forbidden leg" if run and run.forbidden else length + remark
             name = escape(view.labels[entry])
