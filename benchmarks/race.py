@@ -27,7 +27,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 CLUSTERED = ["fl1400", "d1655", "rl1889", "fl3795"]
 SUITE = ["pcb442", "rat783", "pr1002", "fl1400", "d1655", "rl1889", "pr2392", "fl3795", "fnl4461"]
 LARGE = ["usa13509", "d18512"]
-UNSEEN = ["dsj1000", "uniform:2500:11", "clustered:3000:12", "drilling:2000:13"]  # no default was tuned on these
+UNSEEN = ["dsj1000", "uniform:2500:21", "clustered:3000:22", "drilling:2000:23"]  # no default was tuned on these
 LADDER = [0.0625, 0.125, 0.25, 0.5, 1.0]
 RACES = {
     "suite": (
@@ -130,9 +130,10 @@ def plot(runs, path):
     entries = means.index.unique("entry")
     for entry, colour in zip(entries, colours(len(entries)), strict=True):
         points, ours = means.loc[entry], is_ours(entry)
-        axes.loglog(points.seconds, points.gap, "o-" if ours else "s--", color=colour)
-        axes.annotate(entry, points.iloc[-1], (7, -3), textcoords="offset points", weight="bold" if ours else None)
-    axes.set(xlabel="Seconds on one core", ylabel="Mean gap to the optimum, %", xmargin=0.12)
+        axes.loglog(points.seconds, points.gap, "o-" if ours else "s--", color=colour, label=entry)
+    axes.set(xlabel="Seconds on one core", ylabel="Mean gap to the optimum, %")
+    figure.legend(loc="outside right center", frameon=False)
+    axes.set_xticks([0.1, 0.2, 0.5, 1, 2, 5])
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.25)

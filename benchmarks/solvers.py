@@ -60,7 +60,7 @@ def annealing(options):
 
 
 def max_min(options):
-    for name, ants, tours in (("kroA100", 100, 100_000), ("pr1002", 1002, 20_040), ("pr1002", 25, 10_000)):
+    for name, ants, tours in (("kroA100", 100, 100_000), ("pr1002", 1002, 20_040), ("pr1002", 25, 20_000)):
         instance = instance_of(name)
         runs = runs_of(instance, f"{MAX_MIN},ants={ants}", Budget(evaluations=tours), 10)
         rate = tours / np.mean([run.seconds for run in runs])

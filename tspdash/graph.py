@@ -68,7 +68,7 @@ class Graph:
     def length(self, units: int) -> float:
         """A tour's length in the instance's own unit."""
         forbidden, rest = divmod(units, self.forbidden)
-        return rest / self.scale + (forbidden and forbidden * self.forbidden_length)
+        return rest / self.scale + (forbidden * self.forbidden_length if forbidden else 0.0)
 
     def closed(self, order: np.ndarray) -> np.ndarray:
         """A tour of the nodes from an order of the cities' nodes."""

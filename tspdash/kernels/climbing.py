@@ -19,7 +19,16 @@ from tspdash.kernels.moves import (
 from tspdash.kernels.queue import Queue, is_empty, pop, push_ends
 from tspdash.kernels.tour import Tour, beside
 
-SCAN = np.dtype([("at", "i8"), ("stride", "i8"), ("idle", "i8"), ("city", "i8"), ("best", "i8"), ("best_at", "i8")])
+SCAN = np.dtype(
+    [
+        ("at", "i8"),  # the next pair to look at
+        ("stride", "i8"),
+        ("idle", "i8"),  # pairs looked at since the last move
+        ("city", "i8"),  # whose pairs these are, with don't-look bits
+        ("best", "i8"),  # the steepest change found in this scan, and its pair
+        ("best_at", "i8"),
+    ]
+)
 
 
 @routine

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tspdash.kernels.distance import UNREACHED, Distances, Neighbours, dist, is_directed, neighbour, tour_length
-from tspdash.kernels.jit import inline, int64, kernel, reordering_routine
+from tspdash.kernels.jit import inline, int64, kernel
 from tspdash.kernels.random import uniform
 
 FAINTEST = 1e-30  # no weight is less, so a wheel with an open leg never sums to zero
@@ -125,18 +125,24 @@ def evaporate(trails: Trails, kept: float, low: float, high: float, first: int, 
             trails.weights[a, column] = max(weight, FAINTEST)
 
 
-@reordering_routine
+@inline
 def _fill_wheel(near: Neighbours, weights: np.ndarray, a: int, unvisited: np.ndarray, wheel: np.ndarray) -> Any:
-    total, row = np.float32(0.0), np.uint32(a)
+    row, width = np.uint32(a), len(wheel)
     if near.nodes.shape[1] == 0:
-        for column in range(len(wheel)):
+        for column in range(width):
             wheel[column] = weights[row, column] * unvisited[column]
-            total += wheel[column]
     else:
-        for column in range(len(wheel)):
+        for column in range(width):
             wheel[column] = weights[row, column] * unvisited[near.nodes[row, column]]
-            total += wheel[column]
-    return total
+    # Four sums run side by side, and unlike a vectorised sum they round alike on every processor.
+    first = second = third = fourth = np.float32(0.0)
+    for four in range(width >> 2):
+        at = np.uint32(4 * four)
+        first, second = first + wheel[at], second + wheel[at + 1]
+        third, fourth = third + wheel[at + 2], fourth + wheel[at + 3]
+    for column in range(np.uint32(width & ~3), np.uint32(width)):
+        first += wheel[column]
+    return (first + second) + (third + fourth)
 
 
 @inline

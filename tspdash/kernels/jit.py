@@ -80,11 +80,6 @@ def inline(function: Callable[..., Any]) -> Any:
     return _compile(function, no_cpython_wrapper=True, forceinline=True, **_UNCOUNTED)
 
 
-def reordering_routine(function: Callable[..., Any]) -> Any:
-    """An inline routine whose sums the compiler may add up in any order, so that it can vectorise them."""
-    return _compile(function, no_cpython_wrapper=True, forceinline=True, fastmath={"reassoc", "nsz"}, **_UNCOUNTED)
-
-
 class _CompileTimer(event.Listener):
     def on_start(self, event: Any) -> None:
         clock.begin_setup()

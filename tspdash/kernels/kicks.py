@@ -53,10 +53,8 @@ def _double_bridge(
     change -= dist(d, a, a1) + dist(d, b, b1) + dist(d, c, c1) + dist(d, e, e1)
     if change > LONGEST_TOUR:  # it would cut a fixed leg
         return False
-    flip(tour, a, a1, e, e1)
-    flip(tour, a, e, c1, c)
-    flip(tour, e, c, b1, b)
-    flip(tour, c, b, a1, e1)
+    for ends in ((a, a1, e, e1), (a, e, c1, c), (e, c, b1, b), (c, b, a1, e1)):
+        flip(tour, ends[0], ends[1], ends[2], ends[3])
     tour.state[0].length += change
     for node in (a, a1, b, b1, c, c1, e, e1):
         push(descent.queue, node)

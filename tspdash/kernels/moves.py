@@ -39,22 +39,21 @@ def usable_side(d: Distances, tour: Tour, side: int) -> Any:
     return 1 - tour.state[0].forward if is_directed(d) else int64(side)
 
 
-@routine
+@inline
 def make(tour: Tour, move: Move) -> None:
     _, form, t1, t2, t3, t4, t5, t6 = move
     if form == EXCHANGE:  # t1 [t2..t5] [t6..t3] t4: the two stretches change places, and neither is reversed
-        flip(tour, t1, t2, t3, t4)
-        flip(tour, t1, t3, t6, t5)
-        flip(tour, t3, t5, t2, t4)
+        count, first, second = 3, (t1, t2, t3, t4), (t1, t3, t6, t5)
     elif form == TWIN_FLIPS:  # t1 [t2..t6] [t5..t3] t4: each stretch is reversed where it is
-        flip(tour, t1, t2, t6, t5)
-        flip(tour, t2, t5, t3, t4)
+        count, first, second = 2, (t1, t2, t6, t5), (t2, t5, t3, t4)
+    elif form == TRADE:  # t1 t2 [t5..t6] t4 t3: turning the middle back leaves only t2 and t4 moved
+        count, first, second = 2, (t1, t2, t4, t3), (t4, t6, t5, t2)
     else:
-        flip(tour, t1, t2, t4, t3)
-        if form == TWO_FLIPS:
-            flip(tour, t1, t4, t6, t5)
-        elif form == TRADE:  # t1 t2 [t5..t6] t4 t3: turning the middle back leaves only t2 and t4 moved
-            flip(tour, t4, t6, t5, t2)
+        count, first, second = 2 if form == TWO_FLIPS else 1, (t1, t2, t4, t3), (t1, t4, t6, t5)
+    # One call in a loop, so that the flip is merged into its caller only once.
+    for _ in range(count):
+        flip(tour, first[0], first[1], first[2], first[3])
+        first, second = second, (t3, t5, t2, t4)
 
 
 @routine

@@ -18,7 +18,7 @@ class Population(NamedTuple):
     lengths: np.ndarray
     counts: np.ndarray  # how many tours use each leg
     entropy: np.ndarray  # what a leg adds to the population's entropy, by its count
-    winner: np.ndarray  # the best child so far: each touched node with its links
+    winner: np.ndarray  # touched nodes with their links: the best child's, then from halfway the latest child's
 
 
 @inline

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tspdash.kernels.jit import inline, int64, kernel, routine
+from tspdash.kernels.jit import inline, int64, kernel
 
 NODE = np.dtype([("segment", "u4"), ("index", "i4"), ("ahead", "u4"), ("behind", "u4")], align=True)
 STATE = np.dtype(
@@ -26,6 +26,7 @@ STATE = np.dtype(
     ],
     align=True,
 )
+VECTOR = 16
 SAVED = 2**62  # the best tour has been copied out, so the journal needn't reach back to it
 JOURNAL_MARGIN = 4096  # flips that a kernel may make between two looks at `journal_has_room`
 
@@ -46,7 +47,7 @@ def empty_tour(n: int) -> Tour:
     segments = min(n, 6 * math.isqrt(n)) + 4 if n > 256 else n + 4
     flips = max(2 * JOURNAL_MARGIN, 1 << n.bit_length())
     base, spare = np.zeros((2, n), np.uint32)
-    shift, first, last = np.zeros((3, segments), np.int32)
+    shift, first, last = np.zeros((3, (segments + VECTOR - 1) & -VECTOR), np.int32)
     return Tour(np.zeros(n, NODE), base, spare, shift, first, last, np.zeros(4 * flips, np.uint32), np.zeros(1, STATE))
 
 
@@ -142,7 +143,7 @@ def _relink(tour: Tour, a: int, old: int, new: int) -> None:
     node.behind ^= (old ^ new) & ~was_ahead
 
 
-@routine
+@inline
 def flip(tour: Tour, a: int, b: int, c: int, d: int) -> None:
     """Reverse the stretch from `b` to `c`: the tour a b ... c d becomes a c ... b d."""
     state = tour.state[0]
@@ -170,7 +171,8 @@ def flip(tour: Tour, a: int, b: int, c: int, d: int) -> None:
         state.forward ^= 1
     low, high, mirror = np.int32(low), np.int32(high), np.int32(low + high)
     shift, first = tour.shift, tour.first
-    for segment in range(np.uint32(state.segments)):
+    # Unused segments come to no harm, and whole vectors spare the loop a slow tail.
+    for segment in range(np.uint32((state.segments + VECTOR - 1) & -VECTOR)):
         place = np.int32(shift[segment] + first[segment])
         at = np.int32(abs(place))
         change = np.int32(mirror if place < 0 else -mirror)
@@ -200,3 +202,10 @@ def note_best(tour: Tour) -> None:
 @inline
 def journal_has_room(tour: Tour) -> Any:
     return tour.state[0].flips - tour.state[0].best_at < len(tour.journal) // 4 - JOURNAL_MARGIN
+
+
+@kernel
+def settle(tour: Tour) -> bool:
+    """After a round: note a new best tour, and say whether the journal can go on without the best being copied out."""
+    note_best(tour)
+    return journal_has_room(tour)

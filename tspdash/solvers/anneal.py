@@ -16,8 +16,8 @@ from tspdash.solvers.base import Internal, Rng, Solver, Spent, Step
 from tspdash.solvers.parameters import parameter
 from tspdash.solvers.walk import Start, Walk, nearest_neighbour_walk
 
-LEVELS = {"schedule": ["levels"]}
-BUDGET = {"schedule": ["budget"]}
+BY_LEVELS = {"schedule": ["levels"]}
+BY_BUDGET = {"schedule": ["budget"]}
 
 
 class Anneal(Solver):
@@ -38,13 +38,14 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
 
 - **By levels:** try $k\,n$ moves on $n$ cities, then set $T \leftarrow c\,T$, from $T_0$ down to $T_1 = r\,T_0$.
   At $T_0$, the spread in length among random tours is accepted with probability $p_0$.
-- **By budget:** with a share $s$ of the budget spent, $T = T_1\,(T_0/T_1)^{(1-s)^2}$, from $T_0 = h\,\ell$ to
-  $T_1 = f\,\ell$, where $\ell$ is the mean leg of a greedy or nearest-neighbour tour.
+- **By budget:** with a share $s$ of the budget spent, $T = T_1\,(T_0/T_1)^{(1-s)^2}$, from $T_0 = h\,L$ to
+  $T_1 = f\,\ell$, where $\ell$ is the mean leg of a greedy or nearest-neighbour tour, and one leg in a hundred is
+  longer than $L$.
 """
 
-    start: Start = shared.start_parameter("greedy")
+    start: Start = shared.start_parameter()
     moves: shared.Moves = shared.moves_parameter("reverse-3opt")
-    segment: int = shared.segment_parameter(3)
+    segment: int = shared.segment_parameter()
     neighbours: int = shared.neighbours_parameter(6)
     focus: float = parameter(
         10.0, "Extra tries at a leg for each mean leg by which it could shrink; 0 treats all alike.", ge=0, le=1000
@@ -54,10 +55,10 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
         "budget", "Cool in fixed levels to an end of its own, or smoothly over the whole budget."
     )
     cooling: float = parameter(
-        0.98, "Share of the temperature kept at each level.", symbol="c", gt=0, lt=1, when=LEVELS
+        0.98, "Share of the temperature kept at each level.", symbol="c", gt=0, lt=1, when=BY_LEVELS
     )
     moves_per_city: int = parameter(
-        100, "Moves tried at each level, for each city.", symbol="k", ge=1, le=10**6, when=LEVELS
+        100, "Moves tried at each level, for each city.", symbol="k", ge=1, le=10**6, when=BY_LEVELS
     )
     start_acceptance: float = parameter(
         0.8,
@@ -65,7 +66,7 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
         symbol="p₀",
         gt=0,
         lt=1,
-        when={**LEVELS, "start_temperature": [None]},
+        when={**BY_LEVELS, "start_temperature": [None]},
     )
     end_ratio: float = parameter(
         2e-6,
@@ -73,15 +74,15 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
         symbol="r",
         gt=0,
         lt=1,
-        when={**LEVELS, "end_temperature": [None]},
+        when={**BY_LEVELS, "end_temperature": [None]},
     )
     hot: float = parameter(
-        5.0,
-        "The first temperature, in mean legs.",
+        1.0,
+        "The first temperature, in long legs.",
         symbol="h",
         gt=0,
         le=1e6,
-        when={**BUDGET, "start_temperature": [None]},
+        when={**BY_BUDGET, "start_temperature": [None]},
     )
     cold: float = parameter(
         0.05,
@@ -89,7 +90,7 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
         symbol="f",
         gt=0,
         le=1e6,
-        when={**BUDGET, "end_temperature": [None]},
+        when={**BY_BUDGET, "end_temperature": [None]},
     )
     start_temperature: float | None = parameter(
         None, "The first temperature, in the unit of the distances.", symbol="T₀", gt=0
@@ -120,16 +121,24 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
         ratio = self.end_temperature / first if self.end_temperature else self.end_ratio
         return (1 + int(math.log(max(ratio, 1e-300), self.cooling))) * self.moves_per_city * instance.n
 
+    def planned_evaluations(self, instance: Instance) -> int | None:
+        first = self.start_temperature or 1.0
+        if not self.ends or (self.end_temperature and not self.start_temperature):
+            return None
+        return (
+            self._level_count(first, self.end_temperature or first * self.end_ratio) * self.moves_per_city * instance.n
+        )
+
     def search(self, instance: Instance, rng: Rng, spent: Spent) -> Iterator[Step]:
         graph = graph_of(instance)
         near, moves = shared.neighbourhood(graph, self.moves, self.segment, self.neighbours)
         tolerances = np.maximum(self._tolerance((np.arange(QUANTILES) + 0.5) / QUANTILES), 0).astype(np.float32)
         walk = Walk(graph, rng)
         list(walk.restart(self.start))
-        mean_leg = (walk if self.start != "random" else nearest_neighbour_walk(graph, rng)).mean_leg
-        first, last = self._temperatures(walk, mean_leg)
+        gauge = nearest_neighbour_walk(graph, rng) if self.start == "random" else walk
+        first, last = self._temperatures(walk, gauge)
         yield walk.step()
-        tries_per_slack = self.focus / mean_leg
+        tries_per_slack = self.focus / gauge.mean_leg
         # A reversal of a directed tour takes time in proportion to its length, and so does a flip of a long tour.
         most = 200_000 // (1 + graph.n // (20 if graph.directed and not self.neighbours else 10_000))
         for temperature, count in self._levels(first, last, graph.n) if self.ends else self._slope(first, last, spent):
@@ -145,7 +154,7 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
         """The worsening that is taken with this chance at temperature 1."""
         return -np.log(chance) if self.acceptance == "metropolis" else np.log(1 / chance - 1)
 
-    def _temperatures(self, walk: Walk, mean_leg: float) -> tuple[float, float]:
+    def _temperatures(self, walk: Walk, gauge: Walk) -> tuple[float, float]:
         """The first and the last temperature."""
         graph = walk.graph
         if self.start_temperature:
@@ -156,16 +165,19 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
             lengths = [tour_length(graph.d, graph.closed(walk.rng.permutation(nodes))) for _ in samples]
             first = (max(lengths) - min(lengths)) / float(self._tolerance(self.start_acceptance))
         else:
-            first = self.hot * mean_leg
+            first = self.hot * gauge.long_leg
         first = min(max(first, 1e-9), 1e30)
         if self.end_temperature:
             last = self.end_temperature * graph.scale
         else:
-            last = first * self.end_ratio if self.ends else self.cold * mean_leg
+            last = first * self.end_ratio if self.ends else self.cold * gauge.mean_leg
         return first, min(max(last, 1e-300), first)
 
+    def _level_count(self, first: float, last: float) -> int:
+        return 1 + int((math.log(max(last, 1e-300)) - math.log(first)) / math.log(self.cooling))
+
     def _levels(self, first: float, last: float, n: int) -> Iterator[tuple[float, int]]:
-        for level in range(1 + int((math.log(last) - math.log(first)) / math.log(self.cooling))):
+        for level in range(self._level_count(first, last)):
             yield first * self.cooling**level, self.moves_per_city * n
 
     @staticmethod

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -17,10 +18,16 @@ from tspdash.kernels.jit import KERNELS_DIGEST, digest_of
 from tspdash.paths import PACKAGE
 from tspdash.solvers.parameters import Parameter, parameters_of, spelled
 
-_SEARCH_SOURCES = [PACKAGE / "graph.py", PACKAGE / "neighbours.py", *sorted((PACKAGE / "solvers").rglob("*.py"))]
+_SEARCH_MODULES = ("metrics", "instance", "neighbours", "graph", "experiments/loop")
+_SEARCH_DIGEST = KERNELS_DIGEST + digest_of(
+    *(PACKAGE / f"{module}.py" for module in _SEARCH_MODULES), *sorted((PACKAGE / "solvers").rglob("*.py"))
+)
 
 Rng = np.random.Generator
 Spent = Callable[[], float]
+
+
+Internals = Callable[[], Mapping[str, float]] | Mapping[str, float] | None
 
 
 class Step(NamedTuple):
@@ -34,7 +41,7 @@ class Step(NamedTuple):
     length: float  # its length
     evaluations: int  # candidate tours measured so far, whole or as the change that a move makes
     current: float | None = None  # the length where the search now stands
-    internals: Callable[[], Mapping[str, float]] | Mapping[str, float] | None = None  # by `Internal.key`
+    internals: Internals = None  # by `Internal.key`
     walk: Any = None  # the tour where the search now stands, or a function that returns it
     trails: Callable[[], tuple[np.ndarray, np.ndarray, np.ndarray]] | None = None  # from, to, strength in 0..1
     rounding: float = 0.0  # how far `length` may be off, if it was added up from rounded distances
@@ -67,6 +74,7 @@ class Solver(BaseModel):
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {"tuned": {}}  # what each changes from the defaults
     internals: ClassVar[tuple[Internal, ...]] = ()
     explanation: ClassVar[str] = ""  # how it works: Markdown with $formulas$
+    source_digest: ClassVar[str] = _SEARCH_DIGEST
     known: ClassVar[dict[str, type[Solver]]] = {}
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -77,6 +85,8 @@ class Solver(BaseModel):
         if taken and taken.__module__.startswith("tspdash.") and taken.__module__ != cls.__module__:
             raise InputError(f"{cls.name!r} is a built-in solver; give yours another `name`.")
         Solver.known[cls.name] = cls
+        # Now, because by the time of a run the file may no longer be the code that was imported.
+        cls.source_digest = _source_digest(cls)
 
     def search(self, instance: Instance, rng: Rng, spent: Spent) -> Iterator[Step]:
         """Yield a step after each short round of work. `spent()` is the share of the budget used so far."""
@@ -94,6 +104,10 @@ class Solver(BaseModel):
 
     def planned_evaluations(self, instance: Instance) -> int | None:
         """About how many evaluations its own end takes, if that can be foreseen. It serves estimates of time."""
+        return None
+
+    def planned_evaluations(self, instance: Instance) -> int | None:
+        """About how many evaluations its own end takes, if that can be foreseen."""
         return None
 
     def check(self, instance: Instance) -> None:
@@ -135,12 +149,16 @@ class Solver(BaseModel):
     @property
     def spec(self) -> str:
         """The shortest spec for these settings. Solvers that behave alike have the same one."""
-        return _spec(self)
+        try:
+            return _spec(self)
+        except TypeError:
+            raise InputError(f"The parameters of {self.name} must be numbers, text or true and false.") from None
 
     @classmethod
     def code_version(cls) -> str:
         """Changes whenever the code that decides this solver's tours changes. Empty if its source can't be read."""
-        return _code_version(cls)
+        digests = [base.source_digest for base in cls.__mro__ if issubclass(base, Solver)]
+        return hashlib.sha256("".join(digests).encode()).hexdigest()[:16] if all(digests) else ""
 
 
 @lru_cache(maxsize=4096)
@@ -151,11 +169,10 @@ def _spec(solver: Solver) -> str:
     return ",".join([head, *(f"{name}={spelled(value)}" for name, value in changes.items())])
 
 
-@cache
-def _code_version(cls: type[Solver]) -> str:
+def _source_digest(cls: type[Solver]) -> str:
+    """Of the class's file, or empty where that doesn't say what the class does."""
     try:
-        own = Path(inspect.getfile(cls))
-        built_in = _SEARCH_SOURCES if own.is_relative_to(PACKAGE) else []
-        return f"{KERNELS_DIGEST[:8]}{digest_of(own, *built_in)[:8]}"
+        file = Path(inspect.getfile(cls))
+        return "" if "<locals>" in cls.__qualname__ else digest_of(file)
     except (OSError, TypeError):
         return ""

@@ -14,7 +14,7 @@ from tspdash.kernels.queue import queue_of
 from tspdash.solvers import neighbourhood as shared
 from tspdash.solvers.base import LENGTH_PANEL, Internal, Rng, Solver, Spent, Step
 from tspdash.solvers.parameters import parameter
-from tspdash.solvers.walk import ROUND, Start, Walk
+from tspdash.solvers.walk import FULL_ROUND, Start, Walk
 
 
 class Climb(Solver):
@@ -34,9 +34,9 @@ from the best, so the search keeps it, takes a new start tour and climbs again, 
 With **don't-look bits**, a city whose moves all failed is passed over until one of its legs changes.
 """
 
-    start: Start = shared.start_parameter("greedy")
+    start: Start = shared.start_parameter()
     moves: shared.Moves = shared.moves_parameter("reverse-insert")
-    segment: int = shared.segment_parameter(3)
+    segment: int = shared.segment_parameter()
     neighbours: int = shared.neighbours_parameter(8)
     improvement: Literal["first", "steepest"] = parameter("first", "Take the first improving move found, or the best.")
     dont_look: bool = parameter(True, "Look only at cities whose legs have changed, one city at a time.")
@@ -53,7 +53,7 @@ With **don't-look bits**, a city whose moves all failed is passed over until one
         near, moves = shared.neighbourhood(graph, self.moves, self.segment, self.neighbours)
         walk = Walk(graph, rng)
         pairs = (graph.n - 1 if moves.anywhere else near.nodes.shape[1]) * len(moves.kinds)
-        most = ROUND // (1 + graph.n // (20 if graph.directed and moves.anywhere else 10_000))
+        most = FULL_ROUND // (1 + graph.n // (20 if graph.directed and moves.anywhere else 10_000))
         steepest, internals = self.improvement == "steepest", {"restarts": 0.0}
         for restarts in count() if self.restarts is None else range(self.restarts + 1):
             for _ in walk.restart(self.start):

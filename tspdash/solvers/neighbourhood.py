@@ -1,6 +1,6 @@
 """The parameters that annealing and hill climbing share: where they start and which moves they make."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -27,17 +27,17 @@ THIRD_LEG_NEIGHBOURS = 6
 TEXTBOOK = {"start": "random", "moves": "swap-reverse-insert", "segment": 1, "neighbours": 0}
 
 
-def start_parameter(default: str) -> Any:
-    return parameter(default, "The first tour: a random order, nearest neighbour, or the shortest legs first.")
+def start_parameter() -> Any:
+    return parameter("greedy", "The first tour: a random order, nearest neighbour, or the shortest legs first.")
 
 
 def moves_parameter(default: str) -> Any:
     return parameter(default, "Swap two cities, reverse a stretch (2-opt), insert elsewhere (Or-opt), change 3 legs.")
 
 
-def segment_parameter(default: int) -> Any:
-    when = {"moves": [moves for moves in Moves.__args__ if "insert" in moves]}  # type: ignore[attr-defined]
-    return parameter(default, "The most cities that one insert moves.", ge=1, le=10, when=when)
+def segment_parameter() -> Any:
+    when = {"moves": [moves for moves in get_args(Moves) if "insert" in moves]}
+    return parameter(3, "The most cities that one insert moves.", ge=1, le=10, when=when)
 
 
 def neighbours_parameter(default: int) -> Any:

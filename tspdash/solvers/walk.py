@@ -1,6 +1,6 @@
 """What the built-in solvers share: a tour being worked on, the best one so far, and the size of a round."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Literal
 
@@ -12,13 +12,12 @@ from tspdash.kernels import tour as tours
 from tspdash.kernels.descent import descend, descent_from
 from tspdash.kernels.distance import UNREACHED, Neighbours, measure_legs, tour_length
 from tspdash.kernels.random import seeded
-from tspdash.solvers.base import Rng, Step
+from tspdash.solvers.base import Internals, Rng, Step
 
 Start = Literal["random", "nearest", "greedy"]
-Internals = Callable[[], Mapping[str, float]] | Mapping[str, float] | None
 
 GROWTH = 25  # a round is this share of the work so far: curves start smoothly and budgets are overshot by 4% at most
-ROUND = 100_000  # evaluations in a full round: a few milliseconds
+FULL_ROUND = 100_000  # evaluations in a full round: a few milliseconds
 START_NEIGHBOURS = 8
 GREEDY_SKIPS = 0.05  # of the legs, so that seeds and restarts differ
 
@@ -47,15 +46,25 @@ class Walk:
 
     @cached_property
     def mean_leg(self) -> float:
-        """Of the tour as it is when first asked. Legs count as 10 median legs at most, so outliers don't set it."""
+        """Legs count as 10 median legs at most, so that outliers don't set it."""
+        return float(np.minimum(self._legs, 10 * np.median(self._legs)).mean())
+
+    @cached_property
+    def long_leg(self) -> float:
+        """What one leg in a hundred exceeds: where there are clusters, a leg between them."""
+        return float(np.quantile(self._legs, 0.99))
+
+    @cached_property
+    def _legs(self) -> np.ndarray:
+        """Of the tour as it is when first asked for a scale, but for empty and forbidden ones."""
         order = self.order()
         following, legs = np.empty((len(order), 1), np.uint32), np.empty((len(order), 1), np.int64)
         following[order, 0] = np.roll(order, -1)
         measure_legs(self.graph.d, following, legs)
         real = legs[(legs > 0) & (legs < self.graph.forbidden)]
-        return float(np.minimum(real, 10 * np.median(real)).mean()) if len(real) else 1.0
+        return real if len(real) else np.ones(1)
 
-    def effort(self, most: int = ROUND) -> int:
+    def effort(self, most: int = FULL_ROUND) -> int:
         """Evaluations for the next round."""
         return min(max(self.evaluations // GROWTH, 16), most)
 
@@ -86,15 +95,11 @@ class Walk:
 
     def step(self, internals: Internals = None, **more: Any) -> Step:
         """Report after a round."""
-        length, best, best_at, flips, evaluations = self.state.item()[:5]
-        if length < best:
-            best = self.state["best"] = length
-            self.state["best_at"] = flips
-        elif flips - best_at >= len(self.tour.journal) // 4 - tours.JOURNAL_MARGIN:
+        if not tours.settle(self.tour):
             self._save_best()
         measured = self.graph.length
-        fields = {"current": measured(length), "internals": internals, "walk": self._route, **more}
-        return Step(self._best_route, measured(best), evaluations, rounding=self.graph.rounding, **fields)
+        fields = {"current": measured(self.length), "internals": internals, "walk": self._route, **more}
+        return Step(self._best_route, measured(self.best), self.evaluations, rounding=self.graph.rounding, **fields)
 
     def restart(self, start: Start, skipped: float = GREEDY_SKIPS) -> Iterator[None]:
         """Move to a new start tour. Once there is a tour to report, this pauses between rounds of work."""
@@ -123,15 +128,15 @@ class Walk:
             self.rng.shuffle(order)
         else:
             fragments = construct.single_cities(n)
-            for first in range(0, len(self._short_legs) if start == "greedy" else 0, ROUND):
+            for first in range(0, len(self._short_legs) if start == "greedy" else 0, FULL_ROUND):
                 construct.match(
-                    fragments, self._short_legs[first : first + ROUND], graph.directed, self.random, skipped
+                    fragments, self._short_legs[first : first + FULL_ROUND], graph.directed, self.random, skipped
                 )
                 yield
             entrances = np.flatnonzero(fragments.free[:n])
             order[0], placed = entrances[self.rng.integers(len(entrances))], 0
             near = graph.nearest(START_NEIGHBOURS)
-            while (placed := construct.join(graph.d, near, fragments, order, placed, 2 * ROUND)) < n:
+            while (placed := construct.join(graph.d, near, fragments, order, placed, 2 * FULL_ROUND)) < n:
                 yield
         self.move_to(graph.closed(order))
 

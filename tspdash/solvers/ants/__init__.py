@@ -142,6 +142,14 @@ where $\tau$ is the pheromone, at first $\tau_0$. After the cycle a share evapor
             return None
         return self.iterations * (self.ants or (FEW_ANTS if self.variant == "colony" else instance.n))
 
+    def planned_evaluations(self, instance: Instance) -> int | None:
+        if self.iterations is None or self.hybrid or self.variant == "focused":
+            return None
+        return self.iterations * self._colony_size(instance.n)
+
+    def _colony_size(self, cities: int) -> int:
+        return self.ants or (FEW_ANTS if self.variant == "colony" else cities)
+
     def check(self, instance: Instance) -> None:
         if self.neighbours == 0 and instance.n**2 > MAX_TRAILS:
             raise InputError(
@@ -160,8 +168,10 @@ where $\tau$ is the pheromone, at first $\tau_0$. After the cycle a share evapor
         graph, gauge = walk.graph, nearest_neighbour_walk(walk.graph, walk.rng)
         near = graph.nearest(self.neighbours) if self.neighbours else no_lists(graph.n)
         colony = Colony(walk, near, self.alpha, self.beta, self.rho, gauge.mean_leg)
-        ants = self.ants or (FEW_ANTS if self.variant == "colony" else len(graph.cities))
+        ants = self._colony_size(len(graph.cities))
         variant = VARIANTS[self.variant](self, colony, ants, gauge.best)
+        if self.variant == "max-min":  # its limits come from the best tour so far, so it begins with one
+            walk.move_to(gauge.order())
         in_step = variant.habits.marks
         flock = colony.flock(ants, in_step)
         for _ in cycles:
@@ -201,12 +211,12 @@ where $\tau$ is the pheromone, at first $\tau_0$. After the cycle a share evapor
         # Enough ants that updating all the trails is a small part of a cycle.
         ants = self.ants or max(FEW_ANTS, graph.n * colony.width // 1000)
         flock, descent = colony.flock(1), descent_from(np.empty(0, np.uint32), graph.n, depth)
-        for _ in cycles:
+        for cycle in cycles:
             colony.lay(walk.order()[None], np.array([self.rho]))
             yield from colony.pauses(colony.evaporate(STRAYING / max(colony.width - 1, 1), 1.0))
             home, shortest, total = 0, UNREACHED, 0.0
             while home < ants:
-                temperature = walk.mean_leg * HOT * (COLD / HOT) ** spent()
+                temperature = walk.mean_leg * HOT * (COLD / HOT) ** max(spent(), cycle / (self.iterations or np.inf))
                 sortie = Sortie(near, colony.trails, flock, self.stretch, self.hybrid, temperature)
                 sent, best, lengths = send_ants(
                     graph.d, polish_near, walk.tour, descent, walk.random, sortie, ants - home, walk.effort()

@@ -10,7 +10,7 @@ from tspdash.kernels.distance import Neighbours
 from tspdash.solvers.base import Step
 from tspdash.solvers.walk import Walk
 
-ROUND = 1_000_000  # legs weighed in one round: a millisecond or two
+WEIGHINGS = 1_000_000  # legs weighed in one round: a millisecond or two
 FLOCK = 2**24  # legs weighed by ants that walk in step, none of whom is home before all are
 FAINTEST_TRAIL = 1e-100  # evaporation stops here, short of the slow numbers near zero
 BRANCH = 0.05  # a leg counts as a branch from this far up its node's range of pheromone (Gambardella and Dorigo, 1995)
@@ -37,7 +37,7 @@ class Colony:
 
     def flock(self, ants: int, in_step: bool = False) -> Flock:
         """Room for as many of these ants as can walk together."""
-        ants = min(ants, max((FLOCK if in_step else ROUND) // (self.graph.n * (self.width + 16)), 1))
+        ants = min(ants, max((FLOCK if in_step else WEIGHINGS) // (self.graph.n * (self.width + 16)), 1))
         tours, places = np.zeros((2, ants, self.graph.n), np.uint32)
         unvisited = np.ones((ants, self.graph.n), np.float32)
         return Flock(tours, places, unvisited, np.zeros(ants, np.int64), np.zeros(self.width, np.float32))
@@ -57,7 +57,7 @@ class Colony:
         """Walk the ants home, pausing between rounds."""
         d, step, random = self.graph.d, 0, self.walk.random
         while (
-            step := kernels.walk_ants(d, self.near, self.trails, habits, flock, random, openings, step, ROUND)
+            step := kernels.walk_ants(d, self.near, self.trails, habits, flock, random, openings, step, WEIGHINGS)
         ) <= self.graph.n:
             yield
 
@@ -71,7 +71,7 @@ class Colony:
 
     def evaporate(self, low: float = FAINTEST_TRAIL, high: float = 1 / FAINTEST_TRAIL) -> Iterator[None]:
         """Evaporate and weigh every leg anew, pausing between rounds."""
-        n, rows = self.graph.n, ROUND // 4 // self.width + 1
+        n, rows = self.graph.n, WEIGHINGS // 4 // self.width + 1
         for first in range(0, n, rows):
             if first:
                 yield
