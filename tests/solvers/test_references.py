@@ -81,7 +81,9 @@ def test_ant_system_on_eil51(alpha, beta, rho, mean, sd):
 def test_ant_variants_against_acotsp(settings, name, mean, sd):
     instance = load(name)
     spec = f"ants:textbook,neighbours=20,iterations=auto,{settings}"
-    assert_agrees(lengths(instance, spec, 6, Budget(evaluations=1000 * instance.n)), mean, sd, 20)
+    assert_agrees(
+        lengths(instance, spec, 20 if name == "eil51" else 6, Budget(evaluations=1000 * instance.n)), mean, sd, 20
+    )
 
 
 def test_tuned_ants_do_worse_with_the_pheromone_switched_off():

@@ -52,3 +52,8 @@ def test_planned_evaluations_are_those_of_a_whole_run(spec):
     assert solver.planned_evaluations(instance) == pytest.approx(
         run_solver(instance, solver, 0, Budget()).evaluations, abs=1
     )
+
+
+def test_auto_is_an_ordinary_value_where_a_parameter_is_not_optional(module):
+    module("modal", "class Modal(Solver):\n    mode: str = 'fast'")
+    assert parse_spec("modal,mode=auto").mode == "auto"

@@ -60,11 +60,6 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
 _UNCOUNTED = {"_nrt": bool(_config.BOUNDSCHECK)}
 
 
-def allocating_kernel(function: Callable[..., Any]) -> Any:
-    """A kernel, called from Python, that creates arrays."""
-    return _compile(function, cache=True)
-
-
 def kernel(function: Callable[..., Any]) -> Any:
     """A kernel, called from Python, that works only in the arrays that it is given."""
     return _compile(function, cache=True, **_UNCOUNTED)

@@ -115,13 +115,6 @@ While the temperature $T$ is high the tour can climb out of any local optimum; a
         return self.schedule == "levels"
 
     def planned_evaluations(self, instance: Instance) -> int | None:
-        if not self.ends or (self.end_temperature and not self.start_temperature):
-            return None
-        first = self.start_temperature or 1.0
-        ratio = self.end_temperature / first if self.end_temperature else self.end_ratio
-        return (1 + int(math.log(max(ratio, 1e-300), self.cooling))) * self.moves_per_city * instance.n
-
-    def planned_evaluations(self, instance: Instance) -> int | None:
         first = self.start_temperature or 1.0
         if not self.ends or (self.end_temperature and not self.start_temperature):
             return None

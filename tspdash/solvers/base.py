@@ -106,10 +106,6 @@ class Solver(BaseModel):
         """About how many evaluations its own end takes, if that can be foreseen. It serves estimates of time."""
         return None
 
-    def planned_evaluations(self, instance: Instance) -> int | None:
-        """About how many evaluations its own end takes, if that can be foreseen."""
-        return None
-
     def check(self, instance: Instance) -> None:
         """Raise InputError if these settings can't run on the instance."""
 
@@ -121,7 +117,8 @@ class Solver(BaseModel):
         for name in changes:
             if name not in cls.model_fields:
                 raise InputError(f"{cls.name} has no parameter {name!r}. It has: {', '.join(cls.model_fields)}.")
-        changes = {name: None if value == "auto" else value for name, value in changes.items()}
+        optional = {parameter.name for parameter in parameters_of(cls) if parameter.optional}
+        changes = {name: None if name in optional and value == "auto" else value for name, value in changes.items()}
         try:
             return cls(**{**cls.presets[preset], **changes})
         except ValidationError as error:

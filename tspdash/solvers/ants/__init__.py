@@ -140,11 +140,6 @@ where $\tau$ is the pheromone, at first $\tau_0$. After the cycle a share evapor
     def planned_evaluations(self, instance: Instance) -> int | None:
         if self.iterations is None or self.hybrid or self.variant == "focused":
             return None
-        return self.iterations * (self.ants or (FEW_ANTS if self.variant == "colony" else instance.n))
-
-    def planned_evaluations(self, instance: Instance) -> int | None:
-        if self.iterations is None or self.hybrid or self.variant == "focused":
-            return None
         return self.iterations * self._colony_size(instance.n)
 
     def _colony_size(self, cities: int) -> int:
