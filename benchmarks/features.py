@@ -157,7 +157,7 @@ def measure(parts, sizes, seed):
 
     def record(door, through, *arguments):
         for case in cases:
-            print(f"{door}, {case.n:,} cities", file=sys.stderr)
+            print(f"{time.strftime('%X')} {door}, {case.n:,} cities", file=sys.stderr)
             for feature, taken in through(*arguments, case):
                 seconds[feature][door][case.n] = taken
 

@@ -1,6 +1,7 @@
 """The part of `benchmarks.features` that goes through the page, as a visitor feels it in Chromium."""
 
 import statistics
+import sys
 import time
 from functools import partial
 
@@ -70,6 +71,7 @@ def settle(page):
 def visit(browser, address, ready=".chart .point"):
     page = browser.new_page(viewport={"width": 1280, "height": 900})
     page.set_default_timeout(60_000)
+    page.on("pageerror", lambda error: print(error.stack, file=sys.stderr))
     page.goto(address, wait_until="commit")
     page.wait_for_function(has(ready))
     return page, page.evaluate("performance.now() / 1000")
@@ -142,7 +144,7 @@ def route_page(browser, app, case):
         settle(page)
         yield f"First route: {problem}", click(button(page, "Run"), says("Saving on"))
         page.evaluate("[...document.querySelectorAll('button')].find(each => /Stop$/.test(each.innerText))?.click()")
-        page.wait_for_function(says("GeoJSON") + " || " + says("TSPLIB tour"))
+        page.wait_for_function(says("TSPLIB tour"))
     for form in ROUTE_FORMATS.values():
         yield f"Route file: {form.title}", saved(page, form.title)
     page.close()

@@ -64,7 +64,7 @@ def read_cities(
             columns[column] = values.tolist()
     own = {title: [cells[index] for index in keep] for title, cells in _titled(columns, outline, roles)}
     names = names and [names[index] or str(position) for position, index in enumerate(keep, 1)]
-    return Instance(name, metric, coords[keep], names=names, columns=own)
+    return Instance(name, metric, coords[keep], names=names, columns=own, notes=tuple(notes))
 
 
 def _width(outline: Outline) -> int:

@@ -73,4 +73,4 @@ def matrix_instance(
         notes.append(f"Legs of length 0: {zeros}. If 0 marks a missing road, set the forbidden option to 0.")
     if 0 < np.count_nonzero(uneven := matrix != matrix.T) < 0.1 * matrix.size:
         notes.append(f"The distances are the same both ways except for {legs(uneven)}.")
-    return Instance(name, options.metric or "matrix", matrix=matrix, names=names)
+    return Instance(name, options.metric or "matrix", matrix=matrix, names=names, notes=tuple(notes))

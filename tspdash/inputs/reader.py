@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 from typing import Any, TextIO
 
@@ -69,7 +69,7 @@ def examine(source: bytes | Table | Any, name: str, options: ReadOptions | None 
 
                 source, options = frame_table(source, options)
             instance = _read_table(source, reading, options)
-        reading.instance = with_known_optimum(replace(instance, notes=(*reading.notes, *instance.notes)))
+        reading.instance = with_known_optimum(instance)
     except UnicodeError as error:
         reading.error = Question(f"The file is not {reading.encoding} text ({error}). {_ENCODING}")
     except InputError as error:
@@ -88,7 +88,7 @@ def _read_file(data: bytes, reading: Reading, options: ReadOptions) -> Instance:
     start = text().read(20_000)
     if is_tsplib(start):
         reading.layout = "tsplib"
-        return read_tsplib(text(), reading.name, options.metric)
+        return read_tsplib(text(), reading.name, options.metric, reading.notes)
     if _MARKUP.match(start.lstrip()):
         raise InputError("JSON, XML and HTML files are not read. Save the cities as CSV, Excel or TSPLIB.")
     table = split_text(text, options.separator)

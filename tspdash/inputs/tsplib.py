@@ -76,7 +76,7 @@ def is_tsplib(head: str) -> bool:
     return bool(_SIGNATURE.search(head))
 
 
-def read_tsplib(lines: Iterable[str], name: str, metric: str | None = None) -> Instance:
+def read_tsplib(lines: Iterable[str], name: str, metric: str | None, notes: list[str]) -> Instance:
     """`metric` replaces the file's own EDGE_WEIGHT_TYPE."""
     keys, sections = _parse(lines)
     kind = keys.get("TYPE", "TSP")
@@ -84,9 +84,8 @@ def read_tsplib(lines: Iterable[str], name: str, metric: str | None = None) -> I
         raise InputError("This is a TSPLIB tour (TYPE: TOUR), which has no cities. Give the .tsp file instead.")
     if kind not in ("TSP", "ATSP", "CVRP", "ACVRP"):
         raise InputError(f"TSPLIB files of TYPE {kind} are not supported; TSP, ATSP and CVRP are.")
-    notes: tuple[str, ...] = ()
     if kind.endswith("CVRP"):
-        notes = ("This is a CVRP file: demands and capacity are ignored, and one tour visits the depot and all nodes.",)
+        notes.append("This is a CVRP file: demands and capacity are ignored; one tour visits the depot and all nodes.")
     n = int(keys["DIMENSION"]) if "DIMENSION" in keys else None
     name = keys.get("NAME", "").removesuffix(".tsp") or name
     weights = keys.get("EDGE_WEIGHT_TYPE") or ("EXPLICIT" if "EDGE_WEIGHT_SECTION" in sections else metric)
@@ -98,7 +97,7 @@ def read_tsplib(lines: Iterable[str], name: str, metric: str | None = None) -> I
         if drawn := sections.get("DISPLAY_DATA_SECTION") or sections.get("NODE_COORD_SECTION"):
             ids, points = drawn.nodes(n, 2)
             display = points[np.argsort(ids)]
-        return Instance(name, "EXPLICIT", matrix=matrix, display=display, notes=notes)
+        return Instance(name, "EXPLICIT", matrix=matrix, display=display, notes=tuple(notes))
     if weights is None:
         raise InputError("The file has no EDGE_WEIGHT_TYPE. Add one, or set the metric option (--metric EUC_2D).")
     if weights not in METRICS:
@@ -110,7 +109,7 @@ def read_tsplib(lines: Iterable[str], name: str, metric: str | None = None) -> I
     if METRICS[weights].geographic:
         coords = coords[:, ::-1]
     names = None if np.array_equal(ids, np.arange(1, len(ids) + 1)) else [f"{node:.15g}" for node in ids]
-    return with_metric(Instance(name, weights, coords, names=names, columns=columns, notes=notes), metric)
+    return with_metric(Instance(name, weights, coords, names=names, columns=columns, notes=tuple(notes)), metric)
 
 
 def _parse(lines: Iterable[str]) -> tuple[dict[str, str], dict[str, _Section]]:
