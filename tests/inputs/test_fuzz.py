@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -50,6 +52,24 @@ def test_any_small_table(rows, separator, options):
 def test_any_damage_to_a_real_file(data, place, length, patch, options):
     start = int(place * len(data))
     assert_read_or_refused(data[:start] + patch + data[start + length :], options)
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from([data for data in SAMPLES if data.startswith(b"PK")]),
+    st.sampled_from(["xl/workbook.xml", "xl/worksheets/sheet1.xml"]),
+    st.integers(0, 500),
+    st.sampled_from([b"", b"-1", b"4294967296", b"A0", b"XFD1", b"A1:XFD1048576", b"s", b"e", b"1e999", b"NaN"]),
+)
+def test_any_damage_inside_a_workbook(data, part, place, patch):
+    book, damaged = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
+    xml = book.read(part)
+    spans = [found.span() for found in re.finditer(rb'(?<==")[^"]*|(?<=<v>)[^<]*', xml)]
+    start, end = spans[place % len(spans)]
+    with zipfile.ZipFile(damaged, "w") as copy:
+        for name in book.namelist():
+            copy.writestr(name, xml[:start] + patch + xml[end:] if name == part else book.read(name))
+    assert_read_or_refused(damaged.getvalue(), ReadOptions())
 
 
 NAMES = st.text(st.sampled_from("aZé北 ,;|\t\"'=-.019\n"), min_size=1, max_size=8).filter(str.strip)

@@ -89,7 +89,7 @@ def _from_cells(outline: Outline, options: ReadOptions, notes: list[str]) -> Rol
     points = [column for column, count in enumerate(holds) if count == 2]
     points = [column for column in points if pair_roles(headers[column]) is not None] or points
     if len(points) == 1 and (holds.count(1) < 2 or pair_roles(headers[points[0]]) is not None or outline.header):
-        return dict.fromkeys(_point_roles(outline.column(points[0]), headers[points[0]], notes), points[0])
+        return dict.fromkeys(_point_roles(outline, points[0], headers[points[0]], notes), points[0])
     columns = [column for column, count in enumerate(holds) if count == 1]
     angles = [column for column in columns if any(map(is_angle, outline.column(column)))]
     if len(angles) == 2:
@@ -124,6 +124,8 @@ def _from_cells(outline: Outline, options: ReadOptions, notes: list[str]) -> Rol
 def _answer(outline: Outline, roles: Iterable[str], columns: Iterable[int]) -> tuple[str, dict[str, str]]:
     chosen = list(zip(roles, columns, strict=True))
     label = ", ".join(f"{role} is {outline.title(column)}" for role, column in chosen)
+    if chosen[0][1] == chosen[1][1]:
+        label = f"{chosen[0][0]} comes first, then {chosen[1][0]}"
     return label, {"columns": ",".join(f"{role}={column + 1}" for role, column in chosen)}
 
 
@@ -132,7 +134,8 @@ def _by_side(cells: list[Cell]) -> tuple[str, ...]:
     return GLOBE[::-1] if any(angle(cell).side in ("E", "W", "O") for cell in cells) else GLOBE
 
 
-def _point_roles(cells: list[Cell], header: Cell, notes: list[str]) -> tuple[str, ...]:
+def _point_roles(outline: Outline, column: int, header: Cell, notes: list[str]) -> tuple[str, ...]:
+    cells = outline.column(column)
     pairs = [both for both in map(pair, cells) if both]
     if any(is_angle(first) for first, _ in pairs):
         return _by_side([first for first, _ in pairs])
@@ -145,6 +148,11 @@ def _point_roles(cells: list[Cell], header: Cell, notes: list[str]) -> tuple[str
     if tuples or 2 * beyond > len(points) or not any(value % 1 for point in points for value in point):
         notes.append("The points don't look like degrees, so they were read as x and y.")
         return PLANE
+    if text_of(cells[0]).startswith("["):
+        raise Question(
+            f"In {outline.title(column)}, either number could be the latitude; GeoJSON puts it second. {_HOW}",
+            dict(_answer(outline, roles, [column] * 2) for roles in (GLOBE[::-1], GLOBE)),
+        )
     if not wkt:
         notes.append("Each point was read as latitude, longitude.")
     return GLOBE[::-1] if wkt else GLOBE
