@@ -18,11 +18,13 @@ from pathlib import Path
 import tspdash
 from benchmarks import files
 from tspdash.experiments.history import History
+from tspdash.experiments.loop import warm_up
 from tspdash.experiments.store import Store
 from tspdash.inputs import read
 from tspdash.instance import MAX_MATRIX
 from tspdash.outputs.replay import replay_data
 from tspdash.outputs.routes import ROUTE_FORMATS
+from tspdash.solvers import parse_spec
 
 SIZES = (50, 2_000, 20_000)
 DOORS = ("python", "cli", "page")
@@ -161,7 +163,11 @@ def measure(parts, sizes, seed):
             for feature, taken in through(*arguments, case):
                 seconds[feature][door][case.n] = taken
 
-    list(through_python(Case(40, seed + 100), 0.5))  # imports, and compiles what isn't cached
+    # Imports, and compiling what isn't cached. Large instances have kernels of their own, as they have no matrix.
+    list(through_python(Case(40, seed + 100), 0.5))
+    for metric in ("euclidean", "manhattan"):
+        cities = tspdash.load("uniform:3000", metric=metric)
+        warm_up(cities, [parse_spec(spec) for spec in (*SOLVERS, "lk")])
     if "python" in parts:
         record("python", through_python)
     if "cli" in parts:
