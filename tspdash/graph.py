@@ -187,8 +187,7 @@ def _build(instance: Instance) -> Graph:
 
 
 def _matrix(instance: Instance, start: int, end: int) -> tuple[Matrix, float, int, float]:
-    n, cities = instance.n, np.arange(instance.n)
-    exact = instance.between(cities[:, None], cities) if instance.matrix is None else instance.matrix
+    n, exact = instance.n, instance.measure_all()
     # People write 1e99 for "no road". Scaled along with that, the real legs would all round to nothing.
     longest = float(exact.max())
     second = float(exact.max(where=exact < longest, initial=0.0))

@@ -129,13 +129,17 @@ class Instance:
     @property
     def distances(self) -> np.ndarray:
         """The exact n x n matrix, read-only and cached."""
+        return shared.get(("distances", self.digest), self.measure_all) if self.matrix is None else self.matrix
+
+    def measure_all(self) -> np.ndarray:
+        """The same matrix, for a caller that needs it only once."""
         if self.matrix is not None:
             return self.matrix
         check_matrix_size(self.n)
-        cities = np.arange(self.n)
-        return shared.get(
-            ("distances", self.digest), lambda: _frozen(np.array([self.between(a, cities) for a in cities]))
-        )
+        cities, distances = np.arange(self.n), np.empty((self.n, self.n))
+        for rows in np.array_split(cities, self.n // 8 + 1):  # so few that the temporaries stay in the cache
+            distances[rows] = self.between(rows[:, None], cities)
+        return _frozen(distances)
 
     def legs(self, tour: Any) -> np.ndarray:
         """The length of each leg, in order; a round trip's last leg leads home."""
