@@ -129,6 +129,19 @@ def test_the_time_limit_follows_the_solvers_until_it_is_typed(app, page):
     expect(page).to_have_url(re.compile("ants:textbook&seconds=0.3&"))
 
 
+def test_a_link_keeps_its_budget_when_the_fields_are_slow_to_load(app, page):
+    held = []
+    page.route("**/NumberInput*.js", lambda route: held.append(route))
+    page.goto(f"{app}/?cities=eil51&{QUICK}")
+    entry(page, "Hill climbing").click()
+    expect(button(page, "Duplicate")).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    assert held
+    for route in held:
+        route.continue_()
+    expect(page.get_by_label("Seconds a run", exact=True)).to_have_value("0.01", timeout=15_000)
+
+
 def test_run_takes_a_value_that_is_still_being_typed(app, page):
     page.goto(f"{app}/?cities=eil51&solver=anneal:textbook,cooling=0.5&seconds=1&runs=2")
     page.get_by_label("Runs", exact=True).fill("3")

@@ -51,6 +51,13 @@ def test_pasted_rows_are_run_without_leaving_the_field(app, page):
     press(page, "Run")
     expect(figure(page, "Length")).to_have_text("20")
 
+    rows.press("ControlOrMeta+a")
+    rows.press("ControlOrMeta+x")
+    rows.blur()
+    expect(button(page, "Run")).to_be_disabled()
+    rows.press("ControlOrMeta+v")
+    expect(page.get_by_role("heading", name="pasted, 4 stops")).to_be_visible()
+
     go(page, "Compare")
     expect(page.get_by_role("heading", name="Solvers")).to_be_visible()
     page.get_by_text("Upload", exact=True).click()

@@ -36,20 +36,21 @@ def test_a_student_compares_the_textbook_solvers_studies_the_ants_and_downloads_
     page.get_by_role("menuitem", name="alpha and beta").click()
     expect(page.locator(".verdict")).to_contain_text("Clear winner: alpha=1, beta=4")
     expect(page.locator(".heatmap-label")).to_have_count(20)
+    expect(page.get_by_text("Recommended: alpha=1, beta=4")).to_be_visible()
 
     choose(page, "Second parameter", "none")
     expect(page.get_by_text("The settings have changed")).to_be_visible()
     expect(page.locator(".verdict")).to_have_count(0)
     choose(page, "Second parameter", "beta")
-    for name, values in (("alpha", "0, 1"), ("beta", "0.5, 2")):
+    for name, values in (("alpha", "0, 1"), ("beta", "0.5, 1")):
         page.get_by_role("textbox", name=f"Values of {name}").fill(values)
         page.keyboard.press("Enter")
         expect(page).to_have_url(re.compile(rf"{name}(=|%3D){values.replace(', ', '(,|%2C)')}&"))
     run(page)
-    expect(page.locator(".verdict")).to_contain_text("Clear winner: alpha=1, beta=2")
+    expect(page.locator(".verdict")).to_contain_text("Clear winner: alpha=1, beta=1")
     expect(page.get_by_text("No change is recommended")).to_be_visible()
     expect(page.locator(".heatmap-label")).to_have_count(4)
-    assert "Clear winner: alpha=1, beta=2" in download(page, "Download report").read_text("utf-8")
+    assert "Clear winner: alpha=1, beta=1" in download(page, "Download report").read_text("utf-8")
 
 
 def test_a_lecturer_opens_an_example_replays_it_changes_a_parameter_and_shares_it(app, new_page):

@@ -87,7 +87,10 @@ EXAMPLES = {example.title: example for example in _EXAMPLES}
 # The two sweeps of the classic course exercise, on eil51: the starting solver, and what to vary.
 STUDIES = {
     "Evaporation: rho": (f"{COURSE_ANTS},alpha=2", ("rho=0.1,0.3,0.5,0.7,0.9",)),
-    "Trail and distance: alpha and beta": (f"{COURSE_ANTS},rho=0.1", ("alpha=0.1,0.2,0.3,1", "beta=0.5,1,2,3,4")),
+    "Trail and distance: alpha and beta": (
+        f"{COURSE_ANTS},beta=2,rho=0.1",
+        ("alpha=0.1,0.2,0.3,1", "beta=0.5,1,2,3,4"),
+    ),
 }
 
 

@@ -11,7 +11,7 @@ from tspdash.inputs import KINDS, builtin, samples, with_metric
 from tspdash.instance import MAX_CITIES, Instance, Shape
 from tspdash.ui import text
 from tspdash.ui.cities_file import OwnCities, paste_cities, upload_cities
-from tspdash.ui.fields import LARGEST
+from tspdash.ui.fields import LARGEST, prefill
 
 SOURCES = ("Sample", "Generate", "Upload", "Paste")
 METRIC_TITLES = {
@@ -157,8 +157,7 @@ def _city(label: str, placeholder: str, cities: Instance, chosen: int | None, ke
     # The number tells cities of one name apart.
     uses = Counter(cities.labels)
     titles = [name if uses[name] == 1 else f"{name} ({n})" for n, name in enumerate(cities.labels, 1)]
-    # A menu can be cleared only if it starts out empty, so the value comes in through the state.
-    st.session_state.setdefault(key, chosen)
+    prefill(key, chosen)
     return st.selectbox(label, range(cities.n), None, titles.__getitem__, key, placeholder=placeholder)
 
 

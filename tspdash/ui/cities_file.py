@@ -135,7 +135,7 @@ def _understood(own: OwnCities, key: str, editable: bool = True) -> Instance | N
                 roles = (f"{ROLE_TITLES[role]}: {outline.title(column)}" for role, column in reading.roles.items())
                 text.caption(" · ".join(roles))
             if reading.instance.notes:
-                text.info(" ".join(reading.instance.notes))
+                text.info(_for_the_page(" ".join(reading.instance.notes)))
     edition = own.edition
 
     def change(**options: Any) -> None:
@@ -155,8 +155,13 @@ def _understood(own: OwnCities, key: str, editable: bool = True) -> Instance | N
     return reading.instance
 
 
+def _for_the_page(message: str) -> str:
+    """Without the syntax of options, which is for the command line."""
+    return re.sub(r" \((--[a-z]|lat=)[^()]*\)", "", message)
+
+
 def _problem(own: OwnCities, error: InputError | None, key: str) -> None:
-    text.error(re.sub(r" \(--[a-z][^()]*\)", "", str(error)))  # the flags are for the command line
+    text.error(_for_the_page(str(error)))
     for number, (label, options) in enumerate(error.answers.items() if isinstance(error, Question) else ()):
         st.button(text.literal(label), key=f"{key}-answer-{number}", on_click=own.change, kwargs=dict(options))
 

@@ -13,6 +13,12 @@ if (!window.tspdashListening) {
     settings.nextElementSibling.scrollIntoView({ behavior: "smooth" });
   });
 
+  // Pasted rows are read at once, without the Ctrl+Enter that a text area waits for.
+  document.addEventListener("paste", ({ target }) => {
+    const apply = new KeyboardEvent("keydown", { key: "Enter", keyCode: 13, ctrlKey: true, bubbles: true });
+    if (target.matches('[data-testid="stTextArea"] textarea')) setTimeout(() => target.dispatchEvent(apply), 50);
+  }, true);
+
   // A field sends its value when it is left, so pressing Run straight from one may find the button still disabled,
   // or move it from under the pointer. Such a press is made again once the button is ready.
   document.addEventListener("pointerdown", (event) => {
