@@ -173,3 +173,5 @@ def _metric_widget(choice: _Choice, cities: Instance, key: str) -> None:
         f"{key}-metric",
         help="How distances are measured. Haversine takes x as the longitude and y as the latitude.",
     )
+    if choice.metric != cities.metric:
+        text.caption(f"This replaces the {cities.metric} distances that came with the cities.")

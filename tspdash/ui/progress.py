@@ -42,16 +42,14 @@ def _status(job: Job) -> str:
     return f"{job.done:,} of {counted(len(job.plan), 'run')} done"
 
 
-def wait_for(ready: Callable[[], bool], message: str = "") -> None:
-    """Show a status line until some background work is `ready`, and then draw the page again."""
-    if ready():
-        return
+def poll(ready: Callable[[], bool], message: str = "") -> None:
+    """Show a status line until some background work is `ready`, and then, be it at once, draw the page again."""
 
     @st.fragment(run_every=2 * session.tick_seconds())
-    def poll() -> None:
+    def look() -> None:
         if ready():
             st.rerun()
         if line := COMPILING if compiling() else message:
             st.caption(f":material/hourglass_top: {line}")
 
-    poll()
+    look()

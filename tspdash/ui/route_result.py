@@ -16,7 +16,7 @@ from tspdash.outputs.routes import route_table
 from tspdash.ui import session, text
 from tspdash.ui.chart import chart, to_json
 from tspdash.ui.memo import kept
-from tspdash.ui.progress import wait_for
+from tspdash.ui.progress import poll
 from tspdash.ui.route_files import download_buttons
 
 MAP_HEIGHT = 440
@@ -47,8 +47,8 @@ def show_route(experiment: Experiment, live: bool = False, tiles: bool = False) 
 def _finished(found: Run, tiles: bool) -> None:
     cities = found.instance
     needs_bound = cities.optimum is None
+    pending = needs_bound and session.bound_pending(cities)  # asked first, or a bound that ends now would be missed
     bound = session.bound_for(cities, found.tour) if needs_bound else None
-    pending = needs_bound and session.bound_pending(cities)
     run = best_route(found, bound)
 
     ground = reference(cities, run.length, bound)
@@ -72,7 +72,7 @@ def _finished(found: Run, tiles: bool) -> None:
     if cities.n > SHOWN_ROWS:
         st.caption(f"The first {SHOWN_ROWS:,} stops. The downloads have them all.")
     if pending:
-        wait_for(partial(_bound_is_final, found))
+        poll(partial(_bound_is_final, found))
 
 
 def _bound_is_final(run: Run) -> bool:

@@ -19,7 +19,7 @@ from tspdash.ui import links, session, text
 from tspdash.ui.address import Link
 from tspdash.ui.chart import chart, to_json
 from tspdash.ui.memo import kept
-from tspdash.ui.progress import wait_for
+from tspdash.ui.progress import poll
 from tspdash.ui.share import share_button
 
 COLUMNS = [3, 7.4]
@@ -78,7 +78,7 @@ class Bench:
             return f"{'At least' if at_least else 'About'} {rounded} in all, going by a trial."
         if measure:
             with st.container(key="backstage-trial"):
-                wait_for(lambda: session.paces(plan) is not None)
+                poll(lambda: session.paces(plan) is not None)
         return "Timing a trial…" if measure else ""
 
     def close(self, link: Link | None) -> None:
@@ -112,7 +112,8 @@ def cities_map(cities: Instance) -> None:
 
 
 def compile_status() -> None:
-    wait_for(lambda: not session.warming())
+    if session.warming():
+        poll(lambda: not session.warming())
 
 
 @cache

@@ -8,7 +8,7 @@ import streamlit as st
 from tspdash.analysis.results import shortest_run
 from tspdash.experiments.experiment import Experiment
 from tspdash.ui import session, text
-from tspdash.ui.progress import wait_for
+from tspdash.ui.progress import poll
 from tspdash.ui.results import exports, race, replay, statistics
 from tspdash.ui.results.view import View
 
@@ -56,7 +56,7 @@ def await_bounds(view: View) -> None:
         asked, instances = bounds_so_far(view.experiment), view.experiment.plan.instances
         return not any(session.bound_pending(instance) for instance in instances if instance.digest in asked)
 
-    # One may have come in while the leaderboard was being drawn.
-    if settled() and any(bound is not view.bounds.get(key) for key, bound in bounds_so_far(view.experiment).items()):
-        st.rerun()
-    wait_for(settled, "Working out how far from optimal these can be.")
+    if not settled():
+        poll(settled, "Working out how far from optimal these can be.")
+    elif any(bound is not view.bounds.get(key) for key, bound in bounds_so_far(view.experiment).items()):
+        st.rerun()  # one came in while the leaderboard was being drawn
