@@ -1,6 +1,9 @@
 """The app's defaults. CI also runs this against an installed wheel."""
 
+import subprocess
+import sys
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
@@ -34,3 +37,8 @@ def test_it_opens_on_a_map_in_its_own_theme_with_no_network(app, new_page, schem
     expect(button(page, "Run")).to_be_enabled()
     for solver in ("Annealing", "Hill climbing", "Ant colony"):
         expect(page.locator("summary", has_text=solver)).to_be_visible()
+
+
+def test_pandas_is_whole_before_any_page_or_background_thread_starts():
+    check = "import sys, tspdash.ui.shell; sys.modules['pandas'].Series"
+    assert subprocess.run([sys.executable, "-c", check], cwd=Path(__file__).parents[2]).returncode == 0

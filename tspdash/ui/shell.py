@@ -2,6 +2,8 @@
 
 from importlib import import_module
 
+# Plotly uses pandas as soon as it is in sys.modules, even while another thread is still importing it.
+import pandas  # noqa: F401
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
