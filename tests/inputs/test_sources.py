@@ -98,7 +98,7 @@ def test_workbook_with_a_matrix_or_with_unsplit_lines():
 @pytest.mark.parametrize(
     "data",
     [b"PK\x03\x04junk", b"\xd0\xcf\x11\xe0junk", b"%PDF-1.7\n\0\0\x01", workbook(A=(0, 0, STOPS))[:-200]],
-    ids=len,
+    ids=lambda _: "file",
 )
 def test_damaged_and_foreign_files(data):
     with pytest.raises(InputError, match="workbook"):
