@@ -31,6 +31,8 @@ def only_outside_missing(request: Request) -> bool:
 
 def page_for(request: Request) -> str:
     """The page that can edit a request. Compare takes what Study can't: it varies two parameters on one instance."""
+    if request.workflow == "route":
+        return "route"
     study = request.whole_study
     fits = study and len(request.plan.instances) == 1 and len(study.names) <= 2
     return "study" if fits or request.workflow in ("budgets", "tune", "ablation") else "compare"
@@ -63,10 +65,10 @@ def write(page: str, request: Request | None) -> None:
 
 
 def query_for(page: str, request: Request) -> Query | None:
-    """That of the share link that brought these very settings, or else one that holds them."""
+    """That of the share link that brought these very settings, or else one that holds them, unless it is a route."""
     token, received = st.session_state.get(f"{page}-received", (None, None))
     valid = received == request.hash and is_shared(session.service().store, token)
-    return {"share": [token]} if valid else query_of(request)
+    return {"share": [token]} if valid else None if page == "route" else query_of(request)
 
 
 def send(request: Request) -> None:
@@ -93,7 +95,7 @@ def _query() -> Query:
 def _from_address(page: str, query: Query) -> Request | None:
     if "share" in query:
         return _from_share(page, query)
-    if query:
+    if query and page != "route":
         return request_of(query, limits(), study=page == "study")
     job = session.current(page) or next(iter(session.service().under_way(session.where(page))), None)
     return job.request if job else None

@@ -45,22 +45,12 @@ class Bench:
 
     @uninterrupted()
     def load(self, request: Request) -> None:
-        for key in [key for key in st.session_state if str(key).startswith(self.key(""))]:
-            del st.session_state[key]
+        forget(self.key(""))
         self.start, self.edition = request, self.edition + 1
 
     def open(self) -> None:
-        """Take the settings that the visitor came with. A bad link ends the page with its message."""
-        try:
-            if request := links.opened(self.page):
-                self.load(request)
-        except InputError as error:
-            text.error(str(error))
-            st.button("Start without the link", on_click=links.dismiss)
-            st.stop()
-        except links.ViewOnly as shared:
-            _show_only(shared.job)
-            st.stop()
+        if request := came_with(self.page):
+            self.load(request)
 
     def run(self, request: Request, fresh: bool = False) -> None:
         self.waiting = None
@@ -151,6 +141,24 @@ class Bench:
         links.write(self.page, request)
         awaited, self.timing = self.timing, False
         prepare(self.page, request, awaited)
+
+
+def came_with(page: str) -> Request | None:
+    """The settings that the visitor has just arrived with. A bad link ends the page with its message."""
+    try:
+        return links.opened(page)
+    except InputError as error:
+        text.error(str(error))
+        st.button("Start without the link", on_click=links.dismiss)
+    except links.ViewOnly as shared:
+        _show_only(shared.job)
+    st.stop()
+
+
+def forget(prefix: str) -> None:
+    """The state of the widgets whose keys begin so."""
+    for key in [key for key in st.session_state if str(key).startswith(prefix)]:
+        del st.session_state[key]
 
 
 def _show_only(job: Job) -> None:

@@ -9,7 +9,6 @@ from tspdash.analysis.renaming import renamed, same_race
 from tspdash.analysis.request import Request
 from tspdash.analysis.result import Result
 from tspdash.limits import limits
-from tspdash.runs.plan import Plan
 from tspdash.server.address import Query, link_from
 from tspdash.storage.history import Listing
 from tspdash.ui import links, session
@@ -48,7 +47,7 @@ def share_panel(result: Result, record: str | None, offered: bool = True) -> Non
         published(listing, listing.id == record)
     if live and limits().expiry_days < math.inf:
         st.caption(f"A link expires {limits().expiry_days:g} days after you last ran or shared its experiment.")
-    if offered and record not in [listing.id for listing in live] and offer(result.plan):
+    if offered and record not in [listing.id for listing in live] and offer(result.request):
         session.service().check_links(result.plan.instances)
         if not (record and history.listing(record)):
             record = _copies()[result.request.hash, len(result.runs)] = history.add(result)
@@ -56,14 +55,14 @@ def share_panel(result: Result, record: str | None, offered: bool = True) -> Non
         st.rerun()
 
 
-def offer(plan: Plan) -> bool:
+def offer(request: Request) -> bool:
     """Say what a share link would publish. True if the user then asks for it."""
     st.write("**Anyone who has the link will see:**")
-    for instance in plan.instances:
+    for instance in request.plan.instances:
         numbers = "coordinates" if instance.matrix is None else "distances"
         what = f"names and {numbers}" if instance.names else numbers
         st.write(f"- the {what} of the {instance.n:,} cities in {text.literal(instance.name)}, and that title")
-    st.write("- the solvers, their settings and the results")
+    st.write("- the route" if request.workflow == "route" else "- the solvers, their settings and the results")
     st.caption("Your file's other columns stay private. You can revoke the link, but not a copy that someone has made.")
     return st.button("Create link", type="primary", key="create-link")
 
