@@ -3,12 +3,14 @@
 import numpy as np
 from scipy import stats
 
-from tspdash.analysis.significance import ALPHA, median_intervals, run_test
+from tspdash.analysis.rank_tests import SHUFFLED_PAIRS
+from tspdash.analysis.significance import ALPHA, LEAST_FOR_OPPOSED, median_intervals, run_test
 
 TRIALS = 10_000
 SHAPES = {"normal": lambda z: z, "skewed": lambda z: np.exp(1.5 * z), "tied": lambda z: np.maximum(np.round(z), 0)}
 CORRELATIONS = (-0.95, -0.5, 0, 0.5, 0.98)
-SIZES = [(1, 5), (1, 6), (1, 8), (1, 10), (1, 15), (1, 30), (1, 100), (3, 3), (8, 5), (5, 10)]  # instances, seeds
+# Instances and seeds.
+SIZES = [*((1, seeds) for seeds in (4, 5, 6, 7, 8, 10, 15, 30, 100)), (2, 3), (3, 3), (8, 5), (5, 10)]
 
 
 def draws(rng, size, correlation, shift=0.0, entries=2, trials=TRIALS):
@@ -23,13 +25,16 @@ def draws(rng, size, correlation, shift=0.0, entries=2, trials=TRIALS):
 def false_findings(values):
     """The share of trials with any finding, which by Holm's method takes a p-value under the level over the pairs."""
     first, second = np.triu_indices(len(values), 1)
-    p = [run_test(values[a], values[b]).p for a, b in zip(first, second, strict=True)]
+    # A comparison has few pairs, so its close calls on ties are checked by shuffling. That matters most with few runs.
+    few = values.shape[2] == 1 and values.shape[3] < LEAST_FOR_OPPOSED and (values == values.round()).all()
+    batches = np.array_split(values, values.shape[1] // SHUFFLED_PAIRS + 1 if few else 1, axis=1)
+    p = [np.hstack([run_test(each[a], each[b]).p for each in batches]) for a, b in zip(first, second, strict=True)]
     return np.mean(np.min(p, axis=0) * len(p) <= ALPHA)
 
 
 def main():
     rng = np.random.default_rng(0)
-    print("False findings, the most over normal, skewed and tied lengths (target: at most 5%; below 0, from 8 runs)")
+    print("False findings, the most over normal, skewed and tied lengths (target: at most 5%)")
     for size in SIZES:
         rates = {r: max(false_findings(f(draws(rng, size, r))) for f in SHAPES.values()) for r in CORRELATIONS}
         five = max(false_findings(f(draws(rng, size, 0, entries=5, trials=TRIALS // 5))) for f in SHAPES.values())

@@ -84,7 +84,7 @@ def test_false_findings_stay_within_5_percent(size, correlation):
 
 
 @pytest.mark.parametrize("correlation", [-0.5, -0.95])
-@pytest.mark.parametrize("size", [(1, 8), (1, 12), (1, 60), (3, 3)], ids=str)
+@pytest.mark.parametrize("size", [(1, 4), (1, 5), (1, 8), (1, 12), (1, 60), (3, 3)], ids=str)
 def test_false_findings_stay_within_5_percent_where_one_entrys_luck_is_the_others_loss(size, correlation):
     assert np.mean(run_test(*correlated(size, correlation)).p <= 0.05) <= 0.05
 
@@ -102,6 +102,16 @@ def test_the_allowance_for_opposed_runs_is_a_paired_t_test_on_ranks():
     ranks = np.split(stats.rankdata(np.concatenate([x, y], axis=2)[:, 0], axis=1), 2, axis=1)
     assert if_opposed(x, y) == pytest.approx(stats.ttest_rel(*ranks, axis=1).pvalue)
     assert not if_opposed(x, -y).any()
+
+
+@pytest.mark.parametrize(
+    ("behind", "differ"),
+    [([10, 6.5, 6, 5.5, 5], False), ([5, 5.5, 6, 6.5, 10], True), ([np.inf, 900, 90, 40, 20], True)],
+)
+@pytest.mark.parametrize("unfinished", [0, 5])
+def test_a_few_opposed_runs_need_more_than_a_narrow_sweep(behind, differ, unfinished):
+    samples = [np.append(sample, [np.nan] * unfinished) for sample in ([0, 3.5, 4, 4.5, 4.9], behind)]
+    assert on_one(samples).beats[0, 1] == differ
 
 
 def test_a_seed_with_the_same_luck_on_every_instance_counts_once():

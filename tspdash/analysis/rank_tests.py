@@ -9,6 +9,7 @@ EXACT_UP_TO = 50  # larger samples use the normal approximation
 SHUFFLED_PAIRS, SHUFFLED_VALUES = 45, 400  # the most for which a close call is checked by permutation
 CLOSE_CALL = (0.001, 0.05)
 OPPOSED = -0.2  # a correlation above this adds too little variance to matter
+FAR = 100  # times the leader's range; a value that is farther behind counts as this far
 
 
 class PairTest(NamedTuple):
@@ -58,6 +59,29 @@ def if_opposed(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     variances = ((errors[1] - errors[0]) ** 2).sum(axis=2) * matches / np.maximum(matches - 1, 1)
     t = np.abs(lead) / np.maximum(np.sqrt(variances.sum(axis=1)), 1e-12)
     return np.where(opposed, 2 * stats.t.sf(t, np.maximum((matches - 1).sum(axis=1), 1)), 0.0)
+
+
+def if_few_opposed(x: np.ndarray, y: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """As `if_opposed`, for so few matches that their ranks alone can't show that a lead is more than chance.
+
+    Four opposed matches all go one way by chance one time in eight. So this is a paired t-test on the values. They are
+    taken on a log scale, in units of the leader's range, or one very bad run would hide a clear lead. Each pair
+    counts as opposed if its rank correlation is `below` its limit.
+    """
+    sides = np.where(np.isnan(x) | np.isnan(y), np.nan, np.minimum([x, y], np.finfo(float).max / 4))
+    matches = (~np.isnan(sides[0])).sum(axis=2, keepdims=True)
+    ranks = np.nan_to_num(stats.rankdata(sides, axis=3, nan_policy="omit") - (matches + 1) / 2)
+    opposed = ranks.prod(axis=0).sum(axis=(1, 2)) < below * np.sqrt((ranks**2).sum(axis=(2, 3)).prod(axis=0))
+    low, high = (extreme.reduce(sides, axis=3, keepdims=True) for extreme in (np.fmin, np.fmax))
+    unit = np.where(low[0] == low[1], (high - low).min(axis=0), np.where(low[0] < low[1], *(high - low)))
+    with np.errstate(all="ignore"):
+        above = sides - low.min(axis=0)
+        logs = np.log1p(np.minimum(np.where(above == 0, 0.0, above / unit), FAR))
+    differences, count = (logs[0] - logs[1]).reshape(len(x), -1), np.maximum(matches.sum(axis=(1, 2)), 2)
+    lead = np.nansum(differences, axis=1) / count
+    variance = np.nansum((differences - lead[:, None]) ** 2, axis=1) / (count - 1)
+    t = np.abs(lead) / np.maximum(np.sqrt(variance / count), 1e-12)
+    return np.where(opposed, 2 * stats.t.sf(t, count - 1), 0.0)
 
 
 def mann_whitney(x: np.ndarray, y: np.ndarray) -> PairTest:

@@ -8,13 +8,22 @@ from itertools import count
 import numpy as np
 from scipy import stats
 
-from tspdash.analysis.rank_tests import PairTest, if_opposed, mann_whitney, signed_rank, van_elteren
+from tspdash.analysis.rank_tests import (
+    OPPOSED,
+    PairTest,
+    if_few_opposed,
+    if_opposed,
+    mann_whitney,
+    signed_rank,
+    van_elteren,
+)
 
 ALPHA = 0.05
 # What each test's p-value is multiplied by, since the stronger counts. Bonferroni's factor is 2, but the tests mostly
 # agree; benchmarks/significance.py measures the false findings that these leave.
 PAIRED_FACTOR, UNPAIRED_FACTOR, OPPOSED_FACTOR = 1.6, 1.4, 1.25
-LEAST_FOR_OPPOSED = 8  # fewer runs so often seem to correlate negatively that allowing for it costs much power
+LEAST_FOR_OPPOSED = 8  # paired runs, from which their ranks are enough to allow for a negative correlation
+CLEARLY_OPPOSED = -0.5
 LEAST_FOR_INTERVAL = 6  # the range of five values holds their median only 94% of the time
 HUGE = 1e307  # stands in for inf where values are subtracted
 BATCH = 2**20  # values tested at a time
@@ -72,6 +81,10 @@ def run_test(x: np.ndarray, y: np.ndarray) -> PairTest:
     paired_p = np.where(factor > 1, PAIRED_FACTOR, 1.0) * paired.p
     use_pairs = (paired_p < unpaired_p) & ((factor > 1) | (seeds == 1))
     p = np.minimum(np.where(use_pairs, paired_p, unpaired_p), 1.0)
+    if (few := (~np.isnan(differences)).sum(axis=(1, 2)) < LEAST_FOR_OPPOSED).any():
+        alone = factor[few] == 1  # where the choice of two tests has been paid for, a stricter check costs much power
+        doubt = if_few_opposed(x[few], y[few], np.where(alone, OPPOSED, CLEARLY_OPPOSED))
+        p[few] = np.clip(np.where(alone, OPPOSED_FACTOR, 1.0) * doubt, p[few], 1.0)
     if instances > 1 and seeds > 1:
         p = np.maximum(p, _by_seed(np.sign(scores)))
     return PairTest(p, np.where(use_pairs, paired.lead, unpaired.lead), factor * unpaired.least)

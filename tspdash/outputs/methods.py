@@ -57,7 +57,9 @@ def _tests(result: Result) -> str:
         f"by {unpaired} and by Wilcoxon's signed-rank test on the runs paired by seed, both two-sided. Where there are "
         f"runs enough for both, the smaller p-value counts, after each is multiplied by {PAIRED_FACTOR:g} for the "
         f"choice. From {LEAST_FOR_OPPOSED} paired runs on, the first test's factor is {UNPAIRED_FACTOR:g}, and a "
-        "paired t-test on its ranks must confirm it if the runs overlap and correlate negatively. Holm's "
+        "paired t-test on its ranks must confirm it if the runs overlap and correlate negatively. With fewer runs "
+        "that correlate negatively, a paired t-test on the logarithms of their excess over the best must confirm any "
+        "finding. Holm's "
         f"correction for all pairs follows, at a level of {ALPHA:g}. Entries that no other beats share the first rank, "
         "and the rest are ranked in the same way. Only finished runs count. "
     )
