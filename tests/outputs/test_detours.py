@@ -3,9 +3,11 @@
 import itertools
 import json
 from contextlib import closing
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from scipy.sparse.csgraph import floyd_warshall
 
 import tspdash
 from tspdash.analysis.route import dead_ends
@@ -17,6 +19,7 @@ from tspdash.problem.instance import Instance
 from tspdash.storage import file
 from tspdash.storage.history import History, open_shared
 from tspdash.storage.store import Store
+from tspdash.workflows.route import route_request
 
 # Elm is a dead end, and the road from Ash to Cedar is longer than the way by Birch.
 ROADS = "from,to,km\nAsh,Birch,1\nBirch,Cedar,2\nAsh,Cedar,9\nCedar,Elm,4\n"
@@ -45,6 +48,7 @@ def test_the_way_taken_is_in_the_table_the_summary_and_the_map(roads):
     assert route_facts(run)["Route"] == "Ash > Birch > Cedar > Elm > (Cedar) > (Birch) > Ash"
     assert route_record(run)["way"] == [0, 1, 2, 3, 2, 1]
     assert list(tspdash.tour_map(run).data[0].hovertext) == ["Ash", "Birch", "Cedar", "Elm", "Cedar", "Birch", "Ash"]
+    assert route_request(run.instance).title == "roads – round trip, with detours"
     tspdash.save_route(run, saved := roads.with_name("route.csv"))
     assert tspdash.load(roads, detours=True, initial=saved).initial.tolist() == ROUND_TRIP
 
@@ -65,6 +69,17 @@ def test_the_way_keeps_to_the_roads_and_is_the_shortest(seed):
     way = instance.way(bound.tour)
     driven = instance.matrix[way, np.roll(way, -1)][: len(way) - instance.shape.open].sum()
     assert bound.proven and [bound.value, driven] == pytest.approx([best, best])
+
+
+@pytest.mark.parametrize("share", [0.05, 0.9])
+def test_the_search_for_ways_is_right_and_can_be_interrupted(share, monkeypatch):
+    rng = np.random.default_rng(0)
+    legs = np.where(rng.random((300, 300)) < share, rng.integers(1, 999, (300, 300)), np.inf)
+    instance = Instance("", "shortest-path", matrix=legs)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("tspdash.problem.roads.limits", Mock(side_effect=[None, KeyboardInterrupt]))
+        instance.measure_all()
+    assert np.array_equal(instance.distances, floyd_warshall(instance.matrix))
 
 
 def test_stops_that_no_way_joins_are_named(roads):

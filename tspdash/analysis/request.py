@@ -12,6 +12,7 @@ from tspdash.analysis.study import Study, Vary, factors_of, studies_of
 from tspdash.analysis.tuning import Tuning, usual_seconds
 from tspdash.errors import InputError
 from tspdash.limits import LOCAL, Limits
+from tspdash.problem.instance import Instance
 from tspdash.runs.hashes import hashed
 from tspdash.runs.plan import Plan
 
@@ -156,6 +157,8 @@ class Request:
         what = " / ".join(solver.spec for solver in solvers)
         if study := self.whole_study:
             what = f"{study.base.name} by {', '.join(study.names)}"
+        elif self.workflow == "route":
+            what = _route_title(self.plan.instances[0])
         elif self.tuning:
             what = f"tuning {what}"
         elif self.budgets:
@@ -166,3 +169,11 @@ class Request:
             varied = dict.fromkeys(name for other in others for name in other.differences(first))
             what = f"{first.name} by {', '.join(varied)}" if 0 < len(varied) <= 3 else what
         return f"{', '.join(instance.name for instance in self.plan.instances)} – {what}"[:MAX_TITLE]
+
+
+def _route_title(cities: Instance) -> str:
+    """What tells the routes through one file apart."""
+    ends = {"from": cities.shape.start, "to": cities.shape.end}
+    words = [f"{word} {cities.labels[city][:40]}" for word, city in ends.items() if city is not None]
+    shape = "open path" if cities.shape.open else "round trip"
+    return " ".join([shape, *words]) + ", with detours" * bool(cities.roads)

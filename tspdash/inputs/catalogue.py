@@ -64,8 +64,7 @@ def with_metric(instance: Instance, metric: str | None) -> Instance:
     if metric in (None, instance.metric):
         return instance
     if instance.coords is None and metric in MATRIX_METRICS:
-        notes = tuple(note for note in instance.notes if metric != SHORTEST_PATH or not note.startswith("Forbidden"))
-        return with_known_optimum(replace(instance, metric=metric, optimum=None, notes=notes))
+        return with_known_optimum(replace(instance, metric=metric, optimum=None))
     if metric == SHORTEST_PATH:
         raise InputError(f"Detours need a matrix or a list of roads, and {instance.name} has coordinates.")
     if instance.coords is None or metric not in METRICS:

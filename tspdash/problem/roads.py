@@ -11,6 +11,9 @@ from tspdash.limits import limits
 from tspdash.room import room
 
 SOURCES = 128  # searched from at a time, which bounds the memory
+STEPS = 10**8  # roads times sources between two chances to stop
+DENSE = 0.2  # from this share of all legs on, Floyd and Warshall's algorithm is faster than Dijkstra's
+ROWS = 8  # so few that three blocks of them stay in the cache
 
 
 def network(legs: np.ndarray) -> Any:
@@ -21,10 +24,22 @@ def network(legs: np.ndarray) -> Any:
     return csr_array((legs[starts, ends], (starts.astype(np.int32), ends.astype(np.int32))), legs.shape)
 
 
+def shorten(distances: np.ndarray, by_way_of: np.ndarray) -> None:
+    """Let each leg go by way of these stops where that is shorter: Floyd and Warshall's algorithm, in blocks."""
+    for stops in np.array_split(by_way_of, len(by_way_of) // ROWS + 1):
+        limits()  # a page whose settings have changed is interrupted here
+        onward = distances[stops]
+        for stop, row in zip(stops, onward, strict=True):
+            np.minimum(onward, onward[:, stop, None] + row, out=onward)
+        for rows in np.array_split(distances, distances.size // (ROWS * 5000) + 1):
+            for stop, row in zip(stops, onward, strict=True):
+                np.minimum(rows, rows[:, stop, None] + row, out=rows)
+
+
 class Roads:
     def __init__(self, legs: np.ndarray) -> None:
-        limits().check_roads(int(np.count_nonzero(legs < np.inf)) - len(legs), len(legs))
-        self.legs = legs
+        self.legs, self.count = legs, int(np.count_nonzero(legs < np.inf)) - len(legs)
+        limits().check_roads(self.count, len(legs))
 
     @cached_property
     def _network(self) -> Any:
@@ -34,9 +49,16 @@ class Roads:
     def distances(self) -> np.ndarray:
         """The length of the shortest way from each stop to each other one; inf where there is none."""
         with setup(), room.claimed(self.legs.nbytes):
-            from scipy.sparse.csgraph import shortest_path
+            distances, stops = self.legs.copy(), np.arange(len(self.legs))
+            if self.count > DENSE * distances.size:
+                shorten(distances, stops)
+            else:
+                from scipy.sparse.csgraph import dijkstra
 
-            distances = np.ascontiguousarray(shortest_path(self._network))
+                at_once = min(STEPS // (self.count + 1), SOURCES)
+                for sources in np.array_split(stops, len(stops) // at_once + 1):
+                    limits()  # as in `shorten`
+                    distances[sources] = dijkstra(self._network, indices=sources)
             if np.array_equal(self.legs, self.legs.T):  # a sum in the other direction may differ in its last bit
                 for stop in range(len(distances)):
                     distances[stop, :stop] = distances[:stop, stop]

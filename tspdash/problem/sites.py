@@ -15,6 +15,7 @@ from tspdash.kernels.measure import EXACT, NEXT, UP
 from tspdash.problem.instance import Instance
 from tspdash.problem.metrics import METRICS
 from tspdash.problem.neighbours import BLOCK
+from tspdash.problem.roads import shorten
 from tspdash.room import room
 
 # Up to this many stops, or this many repeats, a search is no worse for them. So they are merged only at no loss.
@@ -58,8 +59,7 @@ class Sites:
         with room.claimed(3 * 8 * sites.n**2):
             direct = sites.measure_all()
             shortest = direct.copy()
-            for site in revisited:  # Floyd and Warshall's algorithm, by way of these sites alone
-                np.minimum(shortest, shortest[:, site, None] + shortest[site], out=shortest)
+            shorten(shortest, revisited)
             if (shortest >= direct * (1 - 1e-13)).all():  # far within the tolerance of a proof
                 return sites
             return Instance("", "matrix", matrix=shortest, shape=sites.shape)

@@ -164,7 +164,7 @@ def checked_distances(
             {f"{matrix[a, b]:g} marks a forbidden leg": {"forbidden": float(matrix[a, b])}},
         )
     if (forbidden := matrix == np.inf).any():
-        notes.append(f"Forbidden legs, which have no distance: {legs(forbidden)}.")
+        notes.append(f"These legs have no direct road: {legs(forbidden)}.")
     if np.count_nonzero(matrix) < matrix.size - len(matrix):
         zeros = legs((matrix == 0) & ~np.eye(len(matrix), dtype=bool))
         notes.append(f"Legs of length 0: {zeros}. If 0 marks a missing road, set the forbidden option to 0.")

@@ -27,7 +27,8 @@ def roads_metric(cities: Instance, metric: str | None, key: str) -> str | None:
 def with_ways_found(cities: Instance) -> Instance:
     """Finding the shortest ways counts as reading the file, against a visitor's allowance."""
     if cities.roads:
-        with session.service().allowances.spent(session.owner()):
+        busy = st.spinner("Finding the shortest ways. Clear the box to stop.", show_time=True)
+        with busy, session.service().allowances.spent(session.owner()):
             cities.measure_all()
     return cities
 
