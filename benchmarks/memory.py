@@ -15,6 +15,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -26,6 +27,7 @@ from load import MB, hosted_server, missed, report
 from visitor import Visitor
 
 TARGET = 690
+CLASS = 30
 SMALL = "solver=anneal&seconds=0.01&runs=2"
 seeds = itertools.count(1)
 
@@ -226,8 +228,20 @@ async def hoarders(host):
                 await asyncio.gather(*map(run, visitors))
 
 
+async def uploads(host):
+    """A class that sends the largest files allowed, all in the same moment. They are no experiments, so they stay."""
+    data = b"x" * 24 * 10**6
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(CLASS))
+    async with AsyncExitStack() as tabs:
+        visitors = [await tabs.enter_async_context(host.visitor("", "history")) for _ in range(CLASS)]
+        await asyncio.gather(*(visitor.upload("experiment.json", data) for visitor in visitors))
+    for visitor in visitors:
+        visitor.errors = [error for error in visitor.errors if "experiment" not in error]
+
+
 CASES = {
-    case.__name__: case for case in (files, instances, solvers, studies, replays, exports, matrix, peers, hoarders)
+    case.__name__: case
+    for case in (files, instances, solvers, studies, replays, exports, matrix, peers, hoarders, uploads)
 }
 QUICK = "files", "instances", "solvers", "matrix"
 

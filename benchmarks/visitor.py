@@ -98,10 +98,11 @@ class Visitor:
             headers = {"X-Xsrftoken": token or self._http.cookies["_streamlit_xsrf"]}
             self._http.put(self._root + address, files={"file": (name, data)}, headers=headers).raise_for_status()
 
+        uploader = self.find("file_uploader")[0].id
         (urls,) = (await self._request("file_urls_request", file_names=[name])).file_urls
         await asyncio.to_thread(put, urls.upload_url)
         info = {"name": name, "size": len(data), "file_id": urls.file_id, "file_urls": urls}
-        await self.set(self.find("file_uploader")[0].id, file_uploader_state_value={"uploaded_file_info": [info]})
+        await self.set(uploader, file_uploader_state_value={"uploaded_file_info": [info]})
 
     async def download(self, label, delay=0.5):
         """The file, fetched after a network's `delay`. None if the server refuses."""

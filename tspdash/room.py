@@ -18,7 +18,7 @@ from cachetools.func import ttl_cache
 from tspdash.clock import setup
 from tspdash.limits import MB, limits
 
-SPARE = 60 * MB  # for what nobody claims: pages being drawn, and uploads on their way in
+SPARE = 60 * MB  # for what nobody claims: pages being drawn, and messages on their way
 SMALL = 10 * MB  # such a claim neither waits for other work nor makes it wait
 LEAST_ROOM = 100 * MB  # for work, even where a local user or the platform's libraries have taken the rest
 PATIENCE = 70.0  # seconds to wait for other work; no run is longer

@@ -19,12 +19,13 @@ from tspdash.cache import shared
 from tspdash.limits import HOSTED, LOCAL, MB, Limits, ask_with, limits
 from tspdash.paths import home
 from tspdash.room import keep_heap_small, room
-from tspdash.runs.executors import Workers
+from tspdash.runs.executors import Workers, in_thread
 from tspdash.server.access import SETTING, forced, is_local
 from tspdash.server.precompile import precompiler
 from tspdash.server.scheduler import Scheduler
 from tspdash.server.service import Service
 from tspdash.server.weight import weight
+from tspdash.server.work import working
 from tspdash.storage.store import Store
 from tspdash.ui import compat, memo
 from tspdash.ui.compat import sessions
@@ -115,6 +116,7 @@ def _service(folder: Path, caps: Limits) -> Service:
     started = Service(Store(limits=caps), caps, _scheduler())
     if caps.hosted:
         keep_heap_small()
+        sessions.admit_uploads(partial(in_thread, _read_upload, caps))
         room.reliefs = [
             precompiler.give_way,
             partial(shared.shrink, caps.cache_bytes, IDLE_SECONDS),
@@ -123,6 +125,11 @@ def _service(folder: Path, caps: Limits) -> Service:
             partial(shared.shrink, 0),
         ]
     return started
+
+
+def _read_upload(caps: Limits, nbytes: int, read: Callable[[], bytes]) -> bytes:
+    with working(caps, nbytes):
+        return read()
 
 
 def _drop_what_can_be_had_again(host: Service) -> None:

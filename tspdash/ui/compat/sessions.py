@@ -3,16 +3,21 @@
 import asyncio
 import gc
 import threading
-from functools import cache
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from starlette.datastructures import UploadFile
+from starlette.formparsers import MultiPartParser
 from streamlit import config, runtime
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 FETCH_SECONDS = 15.0  # within which a browser asks for a download that has been made
+UNSPOOLED_BYTES = 2**16  # that an upload keeps in memory while it arrives
 
 _execute_deferred = MediaFileManager.execute_deferred
 
@@ -86,6 +91,16 @@ def drop_uploads(file: UploadedFile) -> None:
 def limit_uploads(megabytes: int) -> None:
     """The upload route knows no limit but this one, which is the same for all tabs."""
     config.set_option("server.maxUploadSize", megabytes)
+
+
+def admit_uploads(admit: Callable[[int, Callable[[], bytes]], Future[bytes]]) -> None:
+    """An upload goes to disk while it arrives, and then into memory whole. `admit` is given its size and that step."""
+
+    async def read(upload: UploadFile, size: int = -1) -> bytes:
+        return await asyncio.wrap_future(admit(upload.size or 0, partial(upload.file.read, size)))
+
+    MultiPartParser.spool_max_size = UNSPOOLED_BYTES
+    UploadFile.read = read  # type: ignore[method-assign, assignment]
 
 
 def _uploads() -> Any:
