@@ -471,3 +471,11 @@ def test_afresh_changes_nothing_for_others_and_is_kept_for_that_visitor(host, wa
     assert seen_by("after") == seen_by("a") == timings(first) != timings(afresh) == seen_by("b")
     (longer,) = ended(start(service, page("b"), replace(plan, seeds=(0, 1))))
     assert timings(longer)[:2] == timings(afresh) and seen_by("last") == timings(first)
+
+
+def test_a_trial_is_timed_ahead_of_a_job_that_holds_the_only_core(host):
+    service, plan = host(cores=1), Plan.of(cities(), Shuffle(), runs=2, evaluations=10)
+    trial = service.scheduler.submit(chores.trial(plan, "a"))
+    job = start(service, page("a"), gated())
+    assert trial.closed.wait(30) and job.racing
+    assert len(chores.estimates(plan, service.scheduler, trial)) == 1

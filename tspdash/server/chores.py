@@ -24,14 +24,23 @@ def preparation(plan: Plan, owner: str) -> Order:
     calls["rehearsal", first.problem_hash, solvers] = lambda stop, _: rehearse_for(first, solvers, stop)
     for solver in solvers:
         calls["warm-up", first.problem_hash, solver] = lambda *_, solver=solver: warm_up(first, [solver])
-    estimates = {_key(task): lambda stop, _, task=task: estimate(task, stop) for task in trials(plan)}
-    return Order.of(calls if plan.cpu_seconds else {**calls, **estimates}, Priority.IDLE, owner)
+    return Order.of(calls if plan.cpu_seconds else {**calls, **_trial_calls(plan)}, Priority.IDLE, owner)
 
 
-def estimates(plan: Plan, scheduler: Scheduler) -> list[Estimate] | None:
-    """Of a plan's trials, once all are known."""
-    known = [scheduler.remembered(_key(task)) for task in trials(plan)]
-    return known if all(known) else None
+def trial(plan: Plan, owner: str) -> Order:
+    """The timing alone, to go just ahead of the plan's job. A preparation would give way to the job until its end."""
+    return Order.of(_trial_calls(plan), Priority.RUN, owner)
+
+
+def _trial_calls(plan: Plan) -> dict[Hashable, Any]:
+    return {_key(task): lambda stop, _, task=task: estimate(task, stop) for task in trials(plan)}
+
+
+def estimates(plan: Plan, scheduler: Scheduler, order: Order | None = None) -> list[Estimate] | None:
+    """Of a plan's trials, once the scheduler or that order knows them all."""
+    values = dict(scheduler.news(order, 0)[0]) if order else {}
+    known = [values.get(key) or scheduler.remembered(key) for key in map(_key, trials(plan))]
+    return known if all(isinstance(each, Estimate) for each in known) else None
 
 
 def _key(task: Task) -> Hashable:

@@ -54,6 +54,9 @@ class Bench:
 
     def run(self, request: Request, fresh: bool = False) -> None:
         self.waiting = None
+        plan = request.plan
+        if limits().hosted and not (plan.cpu_seconds or request.tuning):  # only a trial can warn of the cap
+            session.order("trial", plan.hash, partial(chores.trial, plan, session.owner()))
         try:
             session.start(self.page, request, fresh)
         except InputError as error:
@@ -125,15 +128,16 @@ class Bench:
         plan = request.plan
         if plan.cpu_seconds:
             return ""
-        order = session.chore("preparation", plan.hash)
+        job = session.current(self.page) if has_job(self.page, request) else None
+        order = session.chore("trial" if job else "preparation", plan.hash)
         tried = bool(order and order.closed.is_set())  # asked first, or an estimate that comes now would be missed
-        if estimates := chores.estimates(plan, session.service().scheduler):
-            if not has_job(self.page, request):  # a study's check has a cap of its own
+        if estimates := chores.estimates(plan, session.service().scheduler, order):
+            if not job or job.racing:  # a study's check has a cap of its own
                 self.warning = overrun_warning(estimates, len(plan) + further_runs * (not request.studies), limits())
             seconds, at_least = on_the_clock(estimates, len(plan) + further_runs)
             rounded = seconds_text(max(float(f"{seconds:.2g}"), 1))
             return f"{'At least' if at_least else 'About'} {rounded} in all, going by a trial."
-        self.timing = not tried and not has_job(self.page, request)
+        self.timing = not tried and bool(order or not job)
         return "Timing a trial…" * self.timing
 
     def close(self, request: Request | None) -> None:
@@ -141,6 +145,8 @@ class Bench:
         links.write(self.page, request)
         awaited, self.timing = self.timing, False
         prepare(self.page, request, awaited)
+        if request and awaited and has_job(self.page, request) and (trial := session.chore("trial", request.plan.hash)):
+            poll(trial.closed.is_set)
 
 
 def came_with(page: str) -> Request | None:
@@ -162,14 +168,14 @@ def forget(prefix: str) -> None:
 
 
 def _show_only(job: Job) -> None:
-    from tspdash.ui.results.comparison import show_results
+    from tspdash.ui.results.saved import show_saved
     from tspdash.ui.results.view import View
 
     st.header(text.literal(job.request.title), anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Some of these entries were raced from a script, so the result can be read here but not run again.")
         st.button("Start a race of your own", on_click=links.dismiss)
-    show_results(View.of("shared", job))
+    show_saved(View.of("shared", job))
 
 
 def has_job(page: str, request: Request) -> bool:

@@ -17,10 +17,7 @@ from tspdash.storage.file import exported, loads, suffix_for
 from tspdash.storage.history import IMPORTED, Best, History, Listing
 from tspdash.ui import hosting, links, session
 from tspdash.ui.compat.sessions import drop_uploads
-from tspdash.ui.results.answers import show_answer
-from tspdash.ui.results.comparison import show_results
-from tspdash.ui.results.route import show_route
-from tspdash.ui.results.study import show_study
+from tspdash.ui.results.saved import show_saved
 from tspdash.ui.results.view import View
 from tspdash.ui.widgets import share, text
 from tspdash.ui.widgets.downloads import download_button, file_name
@@ -144,16 +141,7 @@ def show_experiment(history: History, listing: Listing) -> None:
 
 
 def show_job(job: Job) -> None:
-    """Each is shown as on the page that made it."""
-    view = View.of(PAGE, job, f"history-{job.saver.record}")
-    if not view.result.begun and not view.result.notices:
-        st.info("This experiment has no runs yet.")
-    elif job.request.workflow == "route":
-        show_route(view)
-    elif view.result.answer:
-        show_answer(view)
-    else:
-        (show_study if job.request.whole_study else show_results)(view)
+    show_saved(View.of(PAGE, job, f"history-{job.saver.record}"))
 
 
 def take_further(job: Job) -> None:
