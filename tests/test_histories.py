@@ -127,7 +127,12 @@ def test_what_cant_be_replayed_says_why(result):
 
 
 def test_the_report_has_the_current_length(result):
-    assert f"{result.labels[0]}: current" in result.report()
+    assert f"{result.labels[0]}: current" in (page := result.report()) and "no chart of the current" not in page
+
+
+def test_the_report_says_why_it_lacks_the_current_length(result, monkeypatch):
+    monkeypatch.setattr("tspdash.outputs.report.UNASKED_SECONDS", 0)
+    assert "no chart of the current length, since playing the runs again takes" in result.report()
 
 
 def test_a_map_of_bare_cities_or_any_tour():

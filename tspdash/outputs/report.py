@@ -20,7 +20,7 @@ from tspdash.analysis.histories import Histories, histories, typical_runs
 from tspdash.analysis.result import Result
 from tspdash.analysis.runs import best_runs, several
 from tspdash.analysis.targets import default_gap
-from tspdash.analysis.text import length_text
+from tspdash.analysis.text import length_text, seconds_text
 from tspdash.analysis.verdict import notes, verdict
 from tspdash.errors import InputError
 from tspdash.inputs import samples
@@ -36,6 +36,7 @@ from tspdash.outputs.figures.palette import COLOURS, NEUTRAL
 from tspdash.outputs.figures.study import caption, study_figure
 from tspdash.outputs.methods import dates, methods, parameters_table
 from tspdash.runs.replaying import Watch
+from tspdash.runs.run import Run
 
 EFFORTS: dict[Axis, str] = {"seconds": "CPU time", "evaluations": "evaluations, whose cost differs between solvers"}
 MOST_PAIRS = 21
@@ -98,16 +99,29 @@ def report_histories(result: Result, watch: Watch | None = None, *, always: bool
     Nor is other people's code then run again.
     """
     try:
-        shown = _drawn(result) or range(len(result.plan.solvers))
-        runs = [
-            run for run in typical_runs(result) if run.solver_index in shown and (always or run.solver.is_built_in())
-        ]
+        runs = _charted_runs(result, always)
         quick = sum(run.seconds for run in runs) <= UNASKED_SECONDS
         return histories(runs, watch) if always or (quick and not result.answer) else {}
     except InputError:
         if always:
             raise
         return {}
+
+
+def _charted_runs(result: Result, of_any_solver: bool = False) -> list[Run]:
+    shown = _drawn(result) or range(len(result.plan.solvers))
+    runs = (run for run in typical_runs(result) if run.solver_index in shown)
+    return [run for run in runs if of_any_solver or run.solver.is_built_in()]
+
+
+def _why_no_current_lengths(runs: Sequence[Run]) -> str:
+    if (seconds := sum(run.seconds for run in runs)) <= UNASKED_SECONDS:
+        return "There is no chart of the current length, since the runs could not be played again here."
+    return (
+        f"There is no chart of the current length, since playing the runs again takes about {seconds_text(seconds)}. "
+        "To get it, choose Current on the dashboard's Race tab, use tspdash export --curves FILE --current, "
+        "or call report(current=True) in Python."
+    )
 
 
 @cache
@@ -128,6 +142,8 @@ def _comparison(
         seeds = ", ".join(f"{result.labels[entry]}: seed {seed}" for _, entry, seed in found)
         what = "The current and the best length in each entry's median run, against its own iterations"
         yield Chart(current_lengths(result, found), f"{what} ({seeds}).", 300 + 20 * len(found))
+    elif found is not None and not several(result) and (runs := _charted_runs(result)):
+        yield Text(_why_no_current_lengths(runs), "note")
     yield from _instances(result) if several(result) else _maps(result)
     yield from _methods(result)
 
