@@ -131,6 +131,7 @@ def test_standard_input(monkeypatch):
         (GPX[:-9], "not valid XML"),
         ('<!DOCTYPE gpx [<!ENTITY a "b">]>' + GPX, "only GPX and KML"),
         (json.dumps(RECORDS)[:-9], "like JSON"),
+        ('{\n"format": "tspdash experiment", "runs": []}', "saved experiment"),
         (npy(np.array([{}, {}])), "pickles"),
         (gzip.compress(GPX.encode())[:-20], "damaged"),
         ("G21\nG90\nG0 X1.5 Y2\nG1 Z-1\nG0 X3 Y4\n", "G-code"),

@@ -186,6 +186,8 @@ def test_no_spec_names_code_or_a_command(spec):
 def test_what_cannot_be_raced_is_refused_at_once():
     with pytest.raises(InputError, match="doesn't count evaluations"):
         tspdash.compare("eil51", shuffled, evaluations=100)
+    with pytest.raises(InputError, match="nothing to tune in shuffled"):
+        tspdash.tune("eil51", shuffled, 1)
     for command in ("", "no-such-program {tour}", "'open", 5):
         with pytest.raises(InputError, match="The command of mine"):
             Program("mine", command)

@@ -49,6 +49,10 @@ def record_tables(start: str, text: Callable[[], TextIO]) -> dict[str, Callable[
     for kind, pattern in _MACHINE_CODE.items():
         if re.search(pattern, start, re.M):
             raise InputError(f"This is {kind}, which is not read. Save the holes as a table with the columns x and y.")
+    if re.match(r'\{\s*"format":\s*"tspdash experiment"', start):
+        raise InputError(
+            "This is a saved experiment, not a file of cities. Open it on the History page, or with tspdash export."
+        )
     if re.match(r"<(\?xml|!--|!DOCTYPE|html|gpx|kml)", start, re.I):
         tables = list(xml_tables(text().read()))
     elif re.match(r'\{\s*"|\[\s*[\[{]', start):

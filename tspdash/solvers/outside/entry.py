@@ -15,7 +15,6 @@ from tspdash.problem.instance import Instance
 from tspdash.problem.measuring import measured_tour
 from tspdash.solvers.base import MAX_LABEL, Rng, Solver, Spent, Step
 from tspdash.solvers.missing import MissingSolver
-from tspdash.solvers.parameters import Parameter
 from tspdash.solvers.spec import solver_classes
 
 OutsideKind = Literal["", "function", "program", "tours", "peer"]
@@ -92,9 +91,10 @@ class Given(Outside, listed=False):
     def title(self) -> str:  # type: ignore[override]
         return self.given_name
 
-    @property
-    def parameters(self) -> list[Parameter]:
-        return []
+    @classmethod
+    def model_json_schema(cls, *arguments: Any, **options: Any) -> dict[str, Any]:
+        """Parameters are read from this. Its fields are none, so there is nothing to show, vary or tune."""
+        return {"properties": {}}
 
     def differences(self, other: Solver) -> dict[str, Any]:
         return {}
