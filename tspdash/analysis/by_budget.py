@@ -73,7 +73,7 @@ class ByBudget:
             return f"these runs are too few to name a leader {where}"
         names = [self.result.labels[entry] for entry in leaders]
         if len(names) == len(self.result.labels):
-            return f"these runs can't tell the entries apart {where}"
+            return f"these runs can't tell the entries apart {where.replace('every', 'any')}"
         return f"{listed(names)} {'leads' if len(names) == 1 else 'share the lead'} {where}"
 
     def table(self, *, ranked: bool = True) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tspdash.analysis.labels import labels
-from tspdash.analysis.reference import reference
+from tspdash.analysis.reference import NOISE, reference
 from tspdash.analysis.route import advice, saving, wrong_optimum
 from tspdash.analysis.text import count_text, length_text, seconds_text
 from tspdash.bounds.bound import Bound
@@ -52,7 +52,7 @@ def route_facts(run: Run, bound: Bound | None = None, *, listed: bool = True) ->
     else:
         rows["Length"] = length_text(run.length, instance.unit) + (f" ({guarantee})" if guarantee else "")
         share = saving(instance, run.length)
-        if _found_by(run) == "input":
+        if _found_by(run) == "input" and run.length * (1 + NOISE) < run.trace[-1, LENGTH]:
             rows["Saving"] = "none: the input's own order is shorter than the solver's route, and is kept"
         elif share == 0:
             rows["Saving"] = "none: the input's own order is just as short"

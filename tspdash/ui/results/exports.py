@@ -66,6 +66,6 @@ def _figures() -> tuple[list[str], str]:
     if limits().hosted:  # a browser's CPU time and memory are outside the host's caps
         return [], "This host makes no figures for print; tspdash on your own computer does."
     try:
-        return image_formats(), "Every figure comes as PDF, SVG and PNG, which takes about half a minute."
+        return image_formats(), "Every figure comes as PDF, SVG and PNG, which takes about 15 seconds."
     except InputError as error:
         return [], str(error)
