@@ -236,7 +236,7 @@ async def uploads(host):
         visitors = [await tabs.enter_async_context(host.visitor("", "history")) for _ in range(CLASS)]
         await asyncio.gather(*(visitor.upload("experiment.json", data) for visitor in visitors))
     for visitor in visitors:
-        visitor.errors = [error for error in visitor.errors if "experiment" not in error]
+        visitor.errors = [error for error in visitor.errors if "not a JSON file" not in error]
 
 
 CASES = {
