@@ -25,12 +25,13 @@ IDLE = "document.querySelector('[data-test-script-state=notRunning]')"
 RESULT = "document.querySelector('.verdict') && document.querySelector('[class*=-tour-] .main-svg')"
 PLAYER = "[...document.querySelectorAll('[class*=-player] *')].some(each => each.shadowRoot?.querySelector('canvas'))"
 
-# Timed inside the page, from a click until the condition holds and that has been painted.
+# Timed inside the page, from a click until the condition holds and that has been painted. Looking at every frame
+# would keep the browser making frames, on the cores that the solvers need.
 CLICK_UNTIL = """async (element, condition) => {
   const frame = () => new Promise(requestAnimationFrame), holds = new Function(`return ${condition}`);
   const began = performance.now();
   element.click();
-  while (!holds() && performance.now() - began < 60_000) await frame();
+  while (!holds() && performance.now() - began < 60_000) await new Promise((look) => setTimeout(look, 10));
   if (!holds()) throw new Error(`Never came true: ${condition}`);
   await frame();
   return (performance.now() - began) / 1000;

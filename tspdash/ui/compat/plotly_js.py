@@ -33,6 +33,8 @@ async def _finish_response(request: Any, response: Any) -> None:
         response.body = _with_traces_deferred(response.body)
         response.headers["Content-Length"] = str(len(response.body))
         response.headers["Expires"] = "Fri, 01 Jan 2100 00:00:00 GMT"  # its address changes with its version
+        if request.url.hostname == "localhost":  # compressing it would take longer than sending it
+            response.headers["Content-Encoding"] = "identity"
 
 
 def _with_traces_deferred(source: bytes) -> bytes:

@@ -17,13 +17,15 @@ from tspdash.ui.widgets import text
 from tspdash.workflows.steps import Race
 
 COMPILING = "Compiling what this needs. It is kept for next time."
-ENDING_SECONDS = 0.3
+ENDING_SECONDS = 0.6
+FEW_CORES, SLOW_TICK_SECONDS = 2, 0.5  # each tick takes the browser a tenth of a second from the solvers' cores
 
 
 def follow(page: str, draw: Callable[[Job], None]) -> None:
     """Draw the page's job, if it has one: at every tick while it runs, under a progress bar, and once it is over."""
     job = session.current(page)
     ticking = bool(job and job.racing)
+    tick = max(limits().tick_seconds, SLOW_TICK_SECONDS * (usable_cores() <= FEW_CORES))
 
     def view() -> None:
         job = session.current(page)
@@ -37,14 +39,14 @@ def follow(page: str, draw: Callable[[Job], None]) -> None:
             with bar.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.progress(job.progress[2], _status(job, place))
                 st.button("Stop", f"{page}-stop", on_click=session.stop, args=[page], icon=":material/stop:")
+        # The end is shown the moment that it comes, and no frame is drawn just before it.
+        if job and ticking and not place and _seconds_left(job) < ENDING_SECONDS and _ends_soon(page, job):
+            st.rerun()
         # In a full class most visitors are waiting, and their empty charts would slow the solvers down.
         if job and (not place or job.result.begun):
             draw(job)
-        # The end is shown the moment that it comes, and not at the next tick.
-        if job and ticking and not place and _seconds_left(job) < ENDING_SECONDS and _ends_soon(page, job):
-            st.rerun()
 
-    draw_every(limits().tick_seconds if ticking else None, view)
+    draw_every(tick if ticking else None, view)
 
 
 def _seconds_left(job: Job) -> float:
