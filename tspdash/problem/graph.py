@@ -32,6 +32,8 @@ from tspdash.room import room
 MATRIX_FOR_PLANE = 500
 MATRIX_FOR_SPACE = 2_500
 LEAST_REDUCED = 20  # cities; fewer gain nothing from reduced costs
+LEAST_TRIANGULATED = 501  # cities; fewer gain nothing from Delaunay neighbours
+WIDER = 4  # by so many are wide candidates more
 POWERS = {measure.MANHATTAN: 1.0, measure.CHEBYSHEV: math.inf}
 
 
@@ -122,6 +124,21 @@ class Graph:
 
         return self._lists("candidates and ends" if ends else "candidates", count, choose)
 
+    def wide_candidates(self, count: int) -> Neighbours:
+        """The candidates with further Delaunay neighbours, which hold most of a good tour's long legs.
+
+        A row that they don't fill repeats its last candidate. A matrix has the next nearest cities in their place.
+        """
+        if self.positions is None or self.n < LEAST_TRIANGULATED:
+            return self.candidates(count + WIDER)
+
+        def choose() -> np.ndarray:
+            usual = self.candidates(count).nodes[: len(self.cities)]
+            chosen = _first_distinct(np.hstack([usual, self._delaunay_neighbours]), usual.shape[1] + WIDER)
+            return np.where(chosen == np.arange(len(chosen))[:, None], usual[:, -1:], chosen)
+
+        return self._lists("wide candidates", count, choose)
+
     def successors(self, count: int) -> Neighbours:
         """For a matrix, the nodes that are cheapest to go to. A fixed leg has no length, and rules out all others."""
 
@@ -150,9 +167,14 @@ class Graph:
 
     @cached_property
     def _quadrant_neighbours(self) -> np.ndarray:
-        if self.positions is None:
+        if self.points is None or self.positions is None:
             return search.quadrants_in_matrix(self._legs, self.too_long).astype(np.uint32)
         return search.quadrants_of_points(self.positions).astype(np.uint32)
+
+    @cached_property
+    def _delaunay_neighbours(self) -> np.ndarray:
+        assert self.positions is not None
+        return search.delaunay_neighbours(self.positions).astype(np.uint32)
 
     @property
     def _legs(self) -> np.ndarray:
@@ -249,7 +271,8 @@ def _build(instance: Instance) -> Graph:
     start, end = (
         -1 if city is None or not shape.open else int(np.argmax(cities == city)) for city in (shape.start, shape.end)
     )
-    graph = partial(Graph, instance.problem_hash, cities, shape.open, start, end)
+    positions = None if instance.coords is None else instance.positions[cities]
+    graph = partial(Graph, instance.problem_hash, cities, shape.open, start, end, positions=positions)
     if not (metric and on_the_fly):
         with room.claimed(2.2 * matrix_bytes(instance)):  # it is made from one of exact distances
             return graph(*_matrix(instance, start, end))
@@ -262,7 +285,7 @@ def _build(instance: Instance) -> Graph:
         d = Plane((points[:, 0] + 1j * points[:, 1]) * (factor * scale), metric.rounding == measure.UP)
     else:
         d = Space(points, metric.norm, metric.rounding, factor, scale, start, end)
-    return graph(d, scale, points=points, positions=instance.positions[cities], power=POWERS.get(metric.norm, 2.0))
+    return graph(d, scale, points=points, power=POWERS.get(metric.norm, 2.0))
 
 
 def least_no_road(matrix: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""Which cities are worth joining: the nearest ones, and the nearest in each quadrant, which link clusters."""
+"""Which cities are worth joining: the nearest ones, and quadrant and Delaunay neighbours, which link clusters."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ import numpy as np
 from tspdash.kernels.quadrants import quadrant_neighbours
 
 QUADRANTS = 4
+MOST_DELAUNAY = 12  # a point has six on average
 BLOCK = 256  # rows of a matrix at a time, to stay in the processor's cache
 
 
@@ -21,7 +22,7 @@ def nearest_points(points: np.ndarray, count: int, power: float) -> np.ndarray:
     from scipy.spatial import cKDTree
 
     # The tree can't split equal points, and would take quadratic time where there are many.
-    jittered = points + np.random.default_rng(0).normal(size=points.shape) * 1e-13 * (np.abs(points).max() or 1)
+    jittered = _jittered(points, 1e-13)
     found = cKDTree(jittered).query(jittered, count + 1, p=power)[1]
     own = found == np.arange(len(points))[:, None]
     own[~own.any(axis=1), -1] = True
@@ -54,6 +55,21 @@ def quadrants_in_matrix(legs: np.ndarray, too_far: int) -> np.ndarray:
             with np.errstate(invalid="ignore"):
                 left[(across * across < near * near + block * (block - near) - 0.5) | (across == 0)] = np.inf
     return found
+
+
+def delaunay_neighbours(positions: np.ndarray) -> np.ndarray:
+    """Where a point has fewer than its row holds, it stands for itself."""
+    from scipy.spatial import Delaunay
+
+    centred = positions - np.median(positions, axis=0)
+    # Qhull is slow on a grid, refuses a line, and leaves out equal points.
+    starts, others = Delaunay(_jittered(centred / (np.abs(centred).max() or 1), 1e-7)).vertex_neighbor_vertices
+    places = starts[:-1, None] + np.arange(MOST_DELAUNAY)
+    return np.where(places < starts[1:, None], others.take(places, mode="clip"), np.arange(len(positions))[:, None])
+
+
+def _jittered(points: np.ndarray, noise: float) -> np.ndarray:
+    return points + np.random.default_rng(0).normal(size=points.shape) * noise * (np.abs(points).max() or 1)
 
 
 def _blocks(legs: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -71,7 +71,7 @@ algorithm; `recombine=false` is Lin-Kernighan on its own.
         for _ in walk.descend(near, self.depth):
             yield walk.step({"walks": 1})
         walk.end_iterations()
-        least, evolution = LEAST_DESCENTS * walk.evaluations, Evolution(walk, self.neighbours, self.depth)
+        least, evolution = LEAST_DESCENTS * walk.evaluations, Evolution(walk, self.neighbours)
         for _ in head_start(walk, spent, near, self.depth) if self.recombine else ():
             yield walk.step({"walks": 1})
         while self.recombine:

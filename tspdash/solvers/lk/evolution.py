@@ -11,7 +11,7 @@ from tspdash.solvers.lk.stages import Stage
 from tspdash.solvers.walk import Walk
 
 POPULATION_BYTES = 2**27
-FOUNDER_NEIGHBOURS, FOUNDER_DEPTH = 5, 2  # many quick founders do better than a few good ones
+FOUNDER_NEIGHBOURS, FOUNDER_DEPTH = 5, 1  # many quick founders do better than a few good ones
 
 
 def generations_for(size: int) -> float:
@@ -20,8 +20,8 @@ def generations_for(size: int) -> float:
 
 
 class Evolution:
-    def __init__(self, walk: Walk, neighbours: int, depth: int) -> None:
-        self.walk, self._neighbours, self._depth = walk, min(neighbours, FOUNDER_NEIGHBOURS), min(depth, FOUNDER_DEPTH)
+    def __init__(self, walk: Walk, neighbours: int) -> None:
+        self.walk, self._neighbours = walk, min(neighbours, FOUNDER_NEIGHBOURS)
         self._capacity = min(MAX_POPULATION, max(POPULATION_BYTES // (8 * walk.graph.n), 2))
         self._founders: list[tuple[np.ndarray, int]] = []  # the last population's, which needn't be made again
         self._generation_cost = 0.03  # a member's work in a generation, as a share of that of its descent
@@ -44,7 +44,7 @@ class Evolution:
             route = None if shown is None else lambda: graph.route(population.order(shown))
             return walk.report(current, {"walks": population.size}, route)
 
-        for _ in found(population, graph.candidates(self._neighbours), self._depth, affordable):
+        for _ in found(population, graph.wide_candidates(self._neighbours), FOUNDER_DEPTH, affordable):
             yield step(int(population.lengths[-1]), population.size - 1)
         if not stage.last and population.size < self._capacity // 2:
             self._founders = population.copy_of_members()

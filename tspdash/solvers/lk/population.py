@@ -26,7 +26,7 @@ PATIENCE = 2  # a population has converged after this many cold generations with
 class Population:
     def __init__(self, walk: Walk, capacity: int) -> None:
         self.walk, self.graph, self.capacity, self.size = walk, walk.graph, capacity, 0
-        n, self._near = self.graph.n, self.graph.candidates(MERGE_NEIGHBOURS)
+        n, self._near = self.graph.n, self.graph.wide_candidates(MERGE_NEIGHBOURS)
         links, lengths = np.empty((capacity, 2 * n), np.uint32), np.empty(capacity, np.int64)
         counts = np.arange(2 * capacity + 2.0)  # two legs of a tour can share a count
         entropy = -counts * np.log(np.maximum(counts, 1))
