@@ -8,28 +8,18 @@ from typer import Option
 
 import tspdash
 from tspdash.cli.figures import ToDraw, saving_figures
-from tspdash.cli.options import Evaluations, Json, Loader, Plugins, Quiet, reading_cities
-from tspdash.cli.outcome import (
-    Bound,
-    Cities,
-    Delivery,
-    Fresh,
-    Jobs,
-    Output,
-    Report,
-    Scheduler,
-    Seed,
-    WithColumns,
-    comparison_record,
-)
+from tspdash.cli.options import Evaluations, Loader, reading_cities
+from tspdash.cli.outcome import Bound, Cities, Delivery, Seed, comparison_record, delivering
 from tspdash.cli.paper import Checkpoints, Control, EcdfGaps, Figures, Paper, check_control, paper_options
 from tspdash.cli.racing import EvaluationsPerCity, Programs, SecondsPerCity, Tables, Target, outside_entries
 
 
 @reading_cities
 @saving_figures
+@delivering
 def compare(
     load: Loader,
+    delivery: Delivery,
     to_draw: ToDraw,
     cities: Cities,
     solver: Annotated[
@@ -52,21 +42,12 @@ def compare(
         Option(metavar="NAME=A,B...", help="Study a parameter, or seconds: a list or a range, A..B. Two make a grid."),
     ] = None,
     bound: Bound = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    fresh: Fresh = False,
-    output: Output = None,
-    with_columns: WithColumns = False,
-    report: Report = None,
     table: Annotated[Path | None, Option(metavar="FILE", help="Save the leaderboard: .csv, .md or .tex.")] = None,
     control: Control = None,
     paper: Paper = None,
     figures: Figures = None,
     checkpoints: Checkpoints = None,
     ecdf_gaps: EcdfGaps = None,
-    json: Json = False,
-    quiet: Quiet = False,
-    plugin: Plugins = None,
 ) -> None:
     """Race solvers on the same seeds and budget, and say who won. Ctrl-C keeps the runs so far."""
     from tspdash.api.comparing import DEFAULT_SOLVERS
@@ -75,7 +56,7 @@ def compare(
     cities = expanded(cities)
     entries: list[Any] = [*(solver or ()), *outside_entries(program, tours)] or list(DEFAULT_SOLVERS)
     read = [*cities, *(text.partition("=")[2] for text in tours or ())]
-    delivery = Delivery(read, output, with_columns, report, table)
+    delivery.check(read, table)
     to_draw.check(len(cities), *read, *delivery.writers)
     delivery.last = to_draw.save
     for_paper = paper_options(paper, figures, checkpoints, ecdf_gaps, read)
@@ -98,8 +79,7 @@ def compare(
         vary=vary,
         bound=bound,
     )
-    shown = partial(comparison_record if json else _text, control=control)
-    delivery.run(call, shown, jobs=jobs, scheduler=scheduler, fresh=fresh, quiet=quiet)
+    delivery.run(call, partial(comparison_record, control=control), partial(_text, control=control))
 
 
 def _text(result: "tspdash.Comparison", control: str | None) -> str:

@@ -1,17 +1,14 @@
 """The options that save figures, histories and replays, and the commands that do only that."""
 
-import inspect
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
 import tspdash
-from tspdash.cli.options import CITIES_HELP, Loader, Plugins, reading_cities, say
+from tspdash.cli.options import CITIES_HELP, Loader, Plugins, reading_cities, say, shared_options
 from tspdash.errors import InputError
 
 if TYPE_CHECKING:
@@ -82,18 +79,7 @@ class ToDraw:
             say(f"Saved {self.replay}.")
 
 
-def saving_figures(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `ToDraw`, in place of its parameter `to_draw`."""
-    shared = inspect.signature(ToDraw).parameters
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "to_draw"]
-
-    @wraps(command)
-    def with_figures(*arguments: Any, **options: Any) -> None:
-        to_draw = ToDraw(**{name: options.pop(name) for name in shared})
-        command(*arguments, to_draw=to_draw, **options)
-
-    with_figures.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
-    return with_figures
+saving_figures = shared_options("to_draw", ToDraw)
 
 
 @saving_figures

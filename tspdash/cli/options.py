@@ -55,6 +55,7 @@ Plugins = Annotated[
     list[Path] | None, Option(metavar="FILE.py", callback=_import_plugins, help="Run this file to add its solvers.")
 ]
 Loader = Callable[[str], "tspdash.Instance"]
+Command = Callable[..., None]
 
 
 def _loader(
@@ -98,18 +99,24 @@ def _loader(
     return load
 
 
-def reading_cities(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options for reading cities, which reach it as its first argument: a function that loads."""
-    shared = inspect.signature(_loader).parameters
-    _, *own = inspect.signature(command).parameters.values()
+def shared_options(name: str, make: Callable[..., Any]) -> Callable[[Command], Command]:
+    """Give a command the parameters of `make` as options. Its own parameter `name` gets what that makes."""
+    shared = inspect.signature(make).parameters
 
-    @wraps(command)
-    def with_loader(**options: Any) -> None:
-        load = _loader(**{name: options.pop(name) for name in shared})
-        command(load, **options)
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_options(**options: Any) -> None:
+            made = make(**{each: options.pop(each) for each in shared})
+            command(**{name: made}, **options)
 
-    with_loader.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
-    return with_loader
+        own = [parameter for each, parameter in inspect.signature(command).parameters.items() if each != name]
+        with_options.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+        return with_options
+
+    return decorate
+
+
+reading_cities = shared_options("load", _loader)
 
 
 def say(*lines: str, file: TextIO | None = None) -> None:

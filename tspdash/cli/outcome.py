@@ -3,43 +3,63 @@
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, redirect_stdout
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import tspdash
-from tspdash.cli.options import CITIES_HELP, FAILED, INTERRUPTED, finite, print_json, say
+from tspdash.cli.options import (
+    CITIES_HELP,
+    FAILED,
+    INTERRUPTED,
+    Json,
+    Plugins,
+    Quiet,
+    finite,
+    print_json,
+    say,
+    shared_options,
+)
 
 Cities = Annotated[list[str], Argument(metavar="CITIES...", help=f"{CITIES_HELP} Or a folder or pattern.")]
 Seed = Annotated[int, Option(metavar="K", help="The first seed.")]
 Bound = Annotated[bool, Option("--bound", help="Measure gaps against a lower bound where no optimum is known.")]
-Jobs = Annotated[int | None, Option(metavar="J", help="Runs at a time. Default: one for each core.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
-Fresh = Annotated[bool, Option("--fresh", help="Run afresh, reusing no saved runs.")]
-Output = Annotated[
-    Path | None, Option("--output", "-o", metavar="FILE.json", help="Save the experiment, with its cities.")
-]
-WithColumns = Annotated[bool, Option("--with-columns", help="Save your table's other columns in that file too.")]
-Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a self-contained report.")]
 Writer = Callable[[Any, Path], object]  # of a result and a file
 
 
+@dataclass
 class Delivery:
-    """The files to write. They are checked before any work is done, and must not be among those that are `read`."""
+    """Where the runs are computed, and what becomes of the result. Its fields are options of these commands."""
 
-    def __init__(
-        self, read: Sequence[str], output: Path | None, columns: bool, report: Path | None, table: Path | None = None
-    ) -> None:
+    jobs: Annotated[int | None, Option(metavar="J", help="Runs at a time. Default: one for each core.")] = None
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None
+    fresh: Annotated[bool, Option("--fresh", help="Run afresh, reusing no saved runs.")] = False
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE.json", help="Save the experiment, with its cities.")
+    ] = None
+    with_columns: Annotated[
+        bool, Option("--with-columns", help="Save your table's other columns in that file too.")
+    ] = False
+    report: Annotated[Path | None, Option(metavar="FILE.html", help="Write a self-contained report.")] = None
+    json: Json = False
+    quiet: Quiet = False
+    plugin: Plugins = None
+
+    def __post_init__(self) -> None:
+        self.writers: dict[Path, Writer] = {}
+        self.last: Callable[[Any], None] | None = None  # saves what takes longest, once the rest is safe
+
+    def check(self, read: Sequence[str], table: Path | None = None) -> None:
+        """Before any work is done. The files to write must not be among those that are `read`."""
         from tspdash.api.files import check_writable
 
         writers: list[tuple[Path | None, Writer]] = [
-            (output, lambda result, file: result.save(file, columns=columns)),
-            (report, lambda result, file: result.report(file)),
+            (self.output, lambda result, file: result.save(file, columns=self.with_columns)),
+            (self.report, lambda result, file: result.report(file)),
             (table, lambda result, file: result.export(file)),
         ]
-        self.writers: dict[Path, Writer] = {}
-        self.last: Callable[[Any], None] | None = None  # saves what takes longest, once the rest is safe
         for file, write in writers:
             if file:
                 check_writable(file, *read, *self.writers)
@@ -49,12 +69,12 @@ class Delivery:
 
             table_format(table)
 
-    def run(self, call: Callable[..., Any], shown: Callable[[Any], Any], quiet: bool, **options: Any) -> None:
-        """Save the result of `call(**options)`, and print what `shown` makes of it: text, or a record as JSON."""
+    def run(self, call: Callable[..., Any], record: Callable[[Any], Any], text: Callable[[Any], str] = str) -> None:
+        """Save the result of the `call`, and print its `text`, or its `record` as JSON."""
         error = ""
         try:
             with redirect_stdout(sys.stderr):
-                result = call(progress=not quiet, **options)
+                result = call(progress=not self.quiet, jobs=self.jobs, scheduler=self.scheduler, fresh=self.fresh)
         except tspdash.JobFailed as failure:
             result, error = failure.result, str(failure)
 
@@ -63,11 +83,11 @@ class Delivery:
                 afterwards.callback(self.last, result)
             for file, write in reversed(self.writers.items()):
                 afterwards.callback(_save, write, result, file)
-            if isinstance(outcome := shown(result), str):
-                say(outcome, file=sys.stdout)
-            else:
-                print_json(outcome)
+            if self.json:
+                print_json(record(result))
                 say(*result.notes())
+            else:
+                say(text(result), file=sys.stdout)
         if result.reused:
             say("To compute the reused runs again, add --fresh.")
         if error:
@@ -77,6 +97,9 @@ class Delivery:
             raise Exit(INTERRUPTED)
         if all(run.status == "failed" for run in result.runs):
             raise Exit(FAILED)
+
+
+delivering = shared_options("delivery", Delivery)
 
 
 def _save(write: Writer, result: Any, file: Path) -> None:

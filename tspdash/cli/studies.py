@@ -6,27 +6,16 @@ from typing import Annotated, Any, cast
 from typer import Option
 
 import tspdash
-from tspdash.cli.options import Evaluations, Json, Loader, Plugins, Quiet, reading_cities
-from tspdash.cli.outcome import (
-    Bound,
-    Cities,
-    Delivery,
-    Fresh,
-    Jobs,
-    Output,
-    Report,
-    Scheduler,
-    Seed,
-    WithColumns,
-    comparison_record,
-    rows,
-)
+from tspdash.cli.options import Evaluations, Loader, reading_cities
+from tspdash.cli.outcome import Bound, Cities, Delivery, Seed, comparison_record, delivering, rows
 from tspdash.cli.racing import EvaluationsPerCity, SecondsPerCity
 
 
 @reading_cities
+@delivering
 def tune(
     load: Loader,
+    delivery: Delivery,
     cities: Cities,
     solver: Annotated[
         list[str], Option(metavar="SPEC", help="The starting setting. Repeat it to tune all, and then race.")
@@ -52,21 +41,12 @@ def tune(
     runs: Annotated[int, Option(metavar="R", help="Seeds for each entry in the race.")] = 10,
     seed: Seed = 0,
     bound: Bound = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    fresh: Fresh = False,
-    output: Output = None,
-    with_columns: WithColumns = False,
-    report: Report = None,
-    json: Json = False,
-    quiet: Quiet = False,
-    plugin: Plugins = None,
 ) -> None:
     """Search for better settings, and check them on fresh seeds. After Ctrl-C, the same command goes on."""
     from tspdash.api.sources import expanded
 
     cities, test = expanded(cities), expanded(test) if test else []
-    delivery = Delivery([*cities, *test], output, with_columns, report)
+    delivery.check([*cities, *test])
     call = partial(
         tspdash.tune,
         [load(source) for source in cities],
@@ -83,7 +63,7 @@ def tune(
         seed=seed,
         bound=bound,
     )
-    delivery.run(call, _tuning_record if json else str, jobs=jobs, scheduler=scheduler, fresh=fresh, quiet=quiet)
+    delivery.run(call, _tuning_record)
 
 
 def _tuning_record(result: "tspdash.TuningResult") -> dict[str, Any]:
@@ -116,8 +96,10 @@ def _tuning_record(result: "tspdash.TuningResult") -> dict[str, Any]:
 
 
 @reading_cities
+@delivering
 def ablate(
     load: Loader,
+    delivery: Delivery,
     cities: Cities,
     first: Annotated[str, Option("--from", metavar="SPEC", help="The setting to start from.")],
     second: Annotated[str, Option("--to", metavar="SPEC", help="Another setting of the same solver.")],
@@ -128,21 +110,12 @@ def ablate(
     evaluations: Evaluations = None,
     seed: Seed = 0,
     bound: Bound = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    fresh: Fresh = False,
-    output: Output = None,
-    with_columns: WithColumns = False,
-    report: Report = None,
-    json: Json = False,
-    quiet: Quiet = False,
-    plugin: Plugins = None,
 ) -> None:
     """Go from one setting to another a parameter at a time, and say which change gives the gain."""
     from tspdash.api.sources import expanded
 
     cities = expanded(cities)
-    delivery = Delivery(cities, output, with_columns, report)
+    delivery.check(cities)
     instances, budget = [load(source) for source in cities], {"seconds": seconds, "evaluations": evaluations}
     call = partial(tspdash.ablate, instances, first, second, runs=runs, seed=seed, bound=bound, **budget)  # type: ignore[arg-type]
-    delivery.run(call, comparison_record if json else str, jobs=jobs, scheduler=scheduler, fresh=fresh, quiet=quiet)
+    delivery.run(call, comparison_record)
