@@ -150,7 +150,7 @@ def test_the_report_says_that_each_entry_had_the_same_tuning_time():
 @pytest.mark.parametrize(
     "link",
     [
-        "cities=eil51&solver=anneal&solver=climb&vary=seconds=0.01,0.1&seconds=auto&seed=0&runs=10",
+        "cities=eil51&solver=anneal&solver=climb&vary=seconds=0.01,0.1&seed=0&runs=10",
         "cities=eil51&solver=anneal&vary=evaluations=10,1000&seconds=2&seed=4&runs=3",
         "cities=eil51&solver=ants:textbook&solver=ants&ablate=1&seconds=0.05&seed=0&runs=10",
         "cities=eil51&cities=st70&solver=ants&tune=20&range=rho=0.1..0.5&only=beta&test=1&seconds=0.05&seed=2&runs=10",

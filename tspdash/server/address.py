@@ -71,7 +71,7 @@ def query_of(request: Request) -> dict[str, list[str]] | None:
         "solver": [solver.labelled_spec for solver in plan.solvers],
         **_question_parts(request),
         **budget,
-        "seconds": "auto" if plan.budget.unlimited else budget["seconds"],
+        "seconds": "auto" if plan.budget.unlimited and not request.budgets else budget["seconds"],
         "seed": first,
         "runs": len(plan.seeds),  # last, so that a link that was cut short lacks it
     }
@@ -175,7 +175,9 @@ def _check_parts(query: Query, study: bool) -> None:
         raise InputError(f"The link has both {asked[0]} and {asked[1]}. It may have one of them.")
     budget = next((key for key in BUDGET if key in query and "target" not in key), "seconds")
     examples = {"cities": "eil51", "solver": "ants", **({"vary": "rho=0.1,0.5"} if of_parameters else {})}
-    for key, example in (examples | {budget: "auto" if of_budgets else "0.2", "runs": "10"}).items():
+    if not (of_budgets or "tune" in query):  # a sweep lists its budgets, and tuning can choose its own
+        examples[budget] = "0.2"
+    for key, example in (examples | {"runs": "10"}).items():
         if not query.get(key):
             raise InputError(f"The link has no {key} part, such as {key}={example}. Was it cut short?")
 
