@@ -89,18 +89,18 @@ class Hare(Solver, listed=False):
         yield flawed(instance, round(flaws))
 
 
-def _retimed(run):
+def _retimed(run, setup_seconds):
     run.trace[:, SECONDS] = RUN_SECONDS
-    return replace(run, seconds=RUN_SECONDS)
+    return replace(run, seconds=RUN_SECONDS, setup_seconds=setup_seconds)
 
 
-def driven(request):
+def driven(request, setup_seconds=0.0):
     result, workflow = Result.of(request), workflow_for(request)
     with suppress(StopIteration):
         step = next(workflow)
         while True:
             plan = step.plan
-            runs = (plan.placed(at, _retimed(run_solver(*plan.task(at)))) for at in range(len(plan)))
+            runs = (plan.placed(at, _retimed(run_solver(*plan.task(at)), setup_seconds)) for at in range(len(plan)))
             result = result.with_stage(Stage(plan, tuple(runs), step.name))
             step = workflow.send(result)
     return result

@@ -48,6 +48,26 @@ def test_bad_settings_are_dropped_early_and_the_time_is_kept():
     assert all(len(stage.plan) >= 2 for stage in search.stages)  # so that two cores have work
 
 
+def test_set_up_comes_out_of_the_time_but_compiling_does_not():
+    plain, slow = (driven(asked(total=6, sizes=(2_000,)), each).answer.searches[0] for each in (0.0, 0.04))
+    assert slow.trials.runs < 0.7 * plain.trials.runs and slow.used_seconds <= 6
+    compiled = driven(asked(total=6), 10.0).answer.searches[0]
+    assert compiled.trials.runs > 0.9 * plain.trials.runs
+
+
+def test_every_setting_runs_the_same_blocks_in_order_and_the_finalists_cover_all_instances():
+    (search,) = driven(asked(total=25, sizes=range(40, 51))).answer.searches
+    winner, *others = search.trials.ranked()
+    assert all(list(each.values) == list(winner.values)[: len(each.runs)] for each in others)
+    assert [run.instance.n for run in winner.runs[:3]] == [45, 40, 48]  # middling, smaller, larger
+    assert len(winner.runs) == len(others[0].runs) and len(winner.runs) % len(search.training) == 0
+
+
+def test_a_close_call_gets_a_longer_check_than_a_clear_gain():
+    clear, close = (driven(asked(each, total=30)).answer.searches[0].check for each in (Bowl(), Flat()))
+    assert len(close.plan.seeds) > 2 * len(clear.plan.seeds)
+
+
 def test_the_same_runs_give_the_same_course():
     first, again = (driven(asked(total=4)) for _ in range(2))
     assert [stage.plan.hash for stage in first.stages] == [stage.plan.hash for stage in again.stages]

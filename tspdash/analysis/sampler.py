@@ -1,4 +1,4 @@
-"""Optuna's part in tuning: which settings to try next, and which parameters mattered. It is slow to import."""
+"""Which settings tuning tries next, and which parameters mattered. Optuna makes it slow to import."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -6,6 +6,7 @@ from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution
 
@@ -18,6 +19,9 @@ STUDY = "tspdash-tuning"
 AUTO = " auto"  # after a parameter's name: whether the solver is left to choose
 PLACES = FloatDistribution(0, 1)
 ATTEMPTS = 4  # for each setting wanted, since one may be refused or may have been tried already
+CANDIDATES = 4  # TPE proposes the likeliest of so many; with its usual 24 it settles early on what noise favours
+PARENTS = 10  # the most promising settings, which are varied
+STEP = 0.3  # the standard deviation of such a change, as a share of the range
 LEAST_IN_REGIME = 2  # Optuna can't weigh a conditional parameter that applied in fewer trials
 
 
@@ -70,6 +74,46 @@ def proposals(
     return list(found.values())
 
 
+def variations(
+    start: Solver, ranges: Sequence[Range], trials: Trials, count: int, seed: int, is_new: Callable[[Solver], bool]
+) -> list[Solver]:
+    """Up to `count` settings that pass `is_new`, each a promising one with a change or two.
+
+    TPE draws every parameter anew, which seldom leaves a good setting of many parameters as good as it was.
+    """
+    rng, parents, found = np.random.default_rng(seed), trials.promising()[:PARENTS], dict[str, Solver]()
+    for _ in range(ATTEMPTS * count):
+        with suppress(InputError):
+            solver = _varied(start, parents[int(rng.random() ** 2 * len(parents))].solver, ranges, rng)
+            if is_new(solver):
+                found.setdefault(solver.spec, solver)
+        if len(found) == count:
+            break
+    return list(found.values())
+
+
+def _varied(start: Solver, parent: Solver, ranges: Sequence[Range], rng: np.random.Generator) -> Solver:
+    free = [each.name for each in ranges if each.parameter.applies(parent) and len(each.choices) != 1]
+    chosen, values = rng.permutation(free)[: rng.integers(1, 3)].tolist(), SimpleNamespace(**vars(start))
+    for each in ranges:
+        if not each.parameter.applies(values):  # type: ignore[arg-type]
+            continue
+        value = getattr(parent, each.name)
+        setattr(values, each.name, _near(value, each, rng) if each.name in chosen or value not in each else value)
+    return start.changed(**vars(values))
+
+
+def _near(value: Any, within: Range, rng: np.random.Generator) -> Any:
+    if within.choices:
+        others = [choice for choice in within.choices if choice != value]
+        return others[rng.integers(len(others))]
+    if value is None or value not in within:
+        return within.at(rng.random())
+    if within.auto and rng.random() < 1 / 3:
+        return None
+    return within.at(min(max(rng.normal(within.place(value), STEP), 0.0), 1.0))
+
+
 def importances(ranges: Sequence[Range], trials: Trials) -> dict[str, float]:
     """Each parameter's share in what sets the best settings apart, by PED-ANOVA (Watanabe et al., 2023)."""
     study = _study(ranges, trials, 0)
@@ -88,9 +132,9 @@ def importances(ranges: Sequence[Range], trials: Trials) -> dict[str, float]:
 def _study(ranges: Sequence[Range], trials: Trials, seed: int) -> optuna.Study:
     """Made anew each time, because a setting's score changes as it gets more runs."""
     logging.getLogger("optuna.storages._in_memory").addFilter(_is_not_ours)
-    study = optuna.create_study(study_name=STUDY, sampler=optuna.samplers.TPESampler(seed=seed))
-    scores = trials.scores()
-    for rank, trial in enumerate(sorted(trials.ranked(), key=scores.__getitem__)):
+    sampler = optuna.samplers.TPESampler(seed=seed, n_ei_candidates=CANDIDATES)
+    study = optuna.create_study(study_name=STUDY, sampler=sampler)
+    for rank, trial in enumerate(trials.promising()):
         if (drawn := encoded(trial.solver, ranges)) is not None:
             params, distributions = ({name: pair[side] for name, pair in drawn.items()} for side in (0, 1))
             study.add_trial(optuna.trial.create_trial(params=params, distributions=distributions, value=rank))

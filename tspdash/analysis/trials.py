@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from tspdash.analysis.tuning import SAMPLING, charged
+import numpy as np
+
+from tspdash.analysis.tuning import SAMPLING, charged, charged_setup
 from tspdash.runs.plan import Stage
 from tspdash.runs.run import Run
 from tspdash.solvers import Solver
 
 NO_TOUR = 1e4  # in place of the logarithm of a length, which is never above 710
 STANDARD = 3  # the leading settings, against which the others are scored
+DOUBT = 0.5  # of a middling run, added to each setting, since a good mean of few runs may be luck
 
 Block = tuple[str, int]  # an instance's problem hash, and a seed
 
@@ -40,21 +43,22 @@ class Trials:
 
     def __init__(self, stages: Iterable[Stage] = ()) -> None:
         self.by_spec: dict[str, Trial] = {}
-        self.seconds, self.runs = 0.0, 0
+        self.seconds, self.setup_seconds, self.runs = 0.0, 0.0, 0
         self.leaders: list[tuple[float, Trial]] = []  # after each stage, with the seconds so far
         for stage in stages:
             self.add(stage)
 
     @property
     def spent(self) -> float:
-        """The seconds of the runs, and of proposing the settings."""
-        return self.seconds + SAMPLING * len(self.by_spec)
+        """The seconds of the runs, of setting them up, and of proposing the settings."""
+        return self.seconds + self.setup_seconds + SAMPLING * len(self.by_spec)
 
     def add(self, stage: Stage) -> None:
         specs = [solver.spec for solver in stage.plan.solvers]
         for run in stage.runs:
             if run.status in ("finished", "failed"):
                 self.seconds, self.runs = self.seconds + charged([run]), self.runs + 1
+                self.setup_seconds += charged_setup(run)
                 trial = self.by_spec.setdefault(specs[run.solver_index], Trial(run.solver, self.spent))
                 trial.runs.append(run)
                 trial.values[run.instance.problem_hash, run.seed] = _value(run)
@@ -74,13 +78,24 @@ class Trials:
                     values[block].append(value)
         return {block: fmean(found) for block, found in values.items()}
 
-    def scores(self) -> dict[Trial, float]:
-        """How far each lies above the standard on its own blocks, which makes those with few and many comparable."""
+    def excesses(self) -> dict[Trial, list[float]]:
+        """How far each run lies above the standard, which makes settings with few runs and with many comparable."""
         standard = self.standard()
         return {
-            trial: round(fmean(value - standard.get(block, 0.0) for block, value in trial.values.items()), 11)
-            for trial in self.by_spec.values()
+            trial: [round(value - standard.get(block, 0.0), 11) for block, value in trial.values.items()]
+            for trial in self.ranked()
         }
+
+    def promising(self) -> list[Trial]:
+        """Best first, by the mean rank of a setting's runs among all, which one stray run can't sway much."""
+        excesses = self.excesses()
+        every = np.sort([excess for own in excesses.values() for excess in own])
+
+        def mean_rank(trial: Trial) -> float:
+            ranks = every.searchsorted(excesses[trial], "left") + every.searchsorted(excesses[trial], "right")
+            return (ranks - len(every)).sum() / (len(ranks) + DOUBT)
+
+        return sorted(excesses, key=mean_rank)
 
 
 def _value(run: Run) -> float:

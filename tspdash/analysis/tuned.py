@@ -9,6 +9,7 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -200,7 +201,7 @@ class Search:
         """A row for each setting tried, best first. `gap` is in percent, and estimated for all training instances."""
         import pandas as pd
 
-        standard, scores, grounds = self.trials.standard(), self.trials.scores(), self.references
+        standard, excesses, grounds = self.trials.standard(), self.trials.excesses(), self.references
         above = [
             value - math.log(grounds[problem].value)
             for (problem, _), value in standard.items()
@@ -213,7 +214,7 @@ class Search:
                 "runs": len(trial.runs),
                 "gap": math.inf
                 if NO_TOUR in trial.values.values()
-                else max(100 * math.expm1(min(round(scores[trial] + level, 10), 700)), 0.0),
+                else max(100 * math.expm1(min(round(fmean(excesses[trial]) + level, 10), 700)), 0.0),
                 "tried_at": trial.tried_at,
                 **{each.name: trial.solver.settings.get(each.name) for each in self.ranges},
             }

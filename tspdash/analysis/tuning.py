@@ -19,7 +19,8 @@ from tspdash.solvers.parameters import suggestion
 
 MOST_RUNS = 20_000  # they all stay in memory, and go into the file
 RUN_OVERHEAD = 0.001  # seconds that starting and saving a run take, beside its own
-SAMPLING = 0.008  # and that proposing a setting takes
+SAMPLING = 0.004  # and that proposing a setting takes, on average
+MOST_SETUP = 25e-6  # seconds for each city; set-up that takes longer is compiling, which is done once for good
 LEAST_PAIRS, MOST_PAIRS = 8, 100  # of runs in the check
 LEAST_SEARCH = 12  # runs
 RACE = "race"  # the stage in which the tuned entries meet
@@ -145,6 +146,11 @@ def run_budget(timing: Stage, total_seconds: float) -> Budget:
 def charged(runs: Iterable[Run]) -> float:
     """Recorded seconds, and never the clock, so that a tuning that is resumed takes the same course."""
     return math.fsum(run.seconds + RUN_OVERHEAD for run in runs)
+
+
+def charged_setup(run: Run) -> float:
+    """Such as the lists that a new number of neighbours needs."""
+    return min(run.setup_seconds, MOST_SETUP * run.instance.n)
 
 
 def seeds_from(first: int, count: int) -> tuple[int, ...]:

@@ -147,10 +147,11 @@ def answer_methods(result: Result) -> list[str]:
     if not isinstance(answer, Tuned):
         return []
     method = (
-        "Settings were proposed by Optuna's tree-structured Parzen estimator, beginning with the starting setting and "
-        "the solver's presets, and raced by successive halving: the best third went on to three times the runs. The "
-        "best was recommended only if it beat the starting setting on seeds, and any instances, that the search had "
-        "not used. Importances are PED-ANOVA's."
+        "The search began with the starting setting and the solver's presets. Further settings came from Optuna's "
+        "tree-structured Parzen estimator and from small changes to the best so far. They raced by successive halving: "
+        "the best third went on to three times the runs, and up to eight met in a final. The winner was recommended "
+        "only if it beat the starting setting on seeds, and any instances, that the search had not used. Importances "
+        "are PED-ANOVA's."
     )
     return [f"{answer.fairness} {method}" if len(result.plan.solvers) > 1 else method, *map(_search, answer.searches)]
 

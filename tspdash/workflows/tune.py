@@ -1,7 +1,7 @@
 """Tuning: Optuna proposes settings, successive halving drops the bad ones, and the winner is checked on fresh seeds."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from itertools import count
 
@@ -13,7 +13,9 @@ from tspdash.analysis.text import counted, seconds_text
 from tspdash.analysis.trials import Trials
 from tspdash.analysis.tuned import Search, Tuned
 from tspdash.analysis.tuning import (
+    LEAST_PAIRS,
     MOST_PAIRS,
+    MOST_SETUP,
     RACE,
     RUN_OVERHEAD,
     SAMPLING,
@@ -23,15 +25,18 @@ from tspdash.analysis.tuning import (
     seeds_from,
 )
 from tspdash.errors import InputError
+from tspdash.problem.instance import Instance
 from tspdash.runs.plan import Plan
 from tspdash.solvers import Solver
 from tspdash.workflows.bounding import bounding
 from tspdash.workflows.steps import Race, Step, Workflow
 
 CUT = 3  # one setting in so many goes on to the next rung, which has so many times the runs
-CHECK_SHARE = 0.15  # of the time
+RUNGS = 3
+CHECK_SHARE, FINAL_SHARE = 0.15, 0.25  # of the time
+FINALISTS = 8
 MOST_TRIALS = 600  # TPE slows down as they add up
-GENERATIONS = 20
+GENERATIONS = 28
 LEAST_NEWCOMERS = 6
 
 
@@ -46,7 +51,7 @@ def tune(request: Request) -> Workflow:
 
 
 class _Halving:
-    """One entry's search, by asynchronous successive halving (Li et al., 2020), and then its check.
+    """One entry's search, by asynchronous successive halving (Li et al., 2020), its final, and then its check.
 
     Every setting runs the first rung's blocks. Of each generation, at most a third go on to the next rung, and only
     if they are among the best third of all that have got as far. Each step is a plan of several runs, so that
@@ -56,46 +61,46 @@ class _Halving:
     def __init__(self, search: Search, place: int, entries: int) -> None:
         self.search, self.place, self.entries = search, place, entries
         self.start, self.trials, self.stages = search.start.labelled(""), Trials(), count()
-        self.training, self.testing = search.training, search.testing
+        self.training, self.testing = _mixed(search.training), search.testing
         self.search_seed, self.check_seed = first_seeds(search.result.plan.seeds[0])
         self.seconds = search.seconds - charged(search.timing)
         self.runs = search.most_runs - len(search.timing)
         self.usual = charged(search.timing) / len(search.timing)
+        self.pairs = MOST_PAIRS  # for which time is kept back
 
-        pairs = len(self.testing) * search.least_check_seeds
-        worst = 2 * (Plan(self.testing, (self.start,), (0,), search.budget).cpu_seconds or 0.0) / len(self.testing)
-        most = MOST_PAIRS * (worst + 2 * RUN_OVERHEAD)
-        self.kept_seconds = min(max(CHECK_SHARE * self.seconds, pairs * (worst / 2 + self.usual)), most)
-        self.kept_runs = min(max(CHECK_SHARE * self.runs, 2 * pairs), 2 * max(MOST_PAIRS, pairs))
-
-        affordable = self._room()
+        affordable = self._room() * (1 - FINAL_SHARE)
         wanted = min(MOST_TRIALS, max(self.seconds / SAMPLING / 10, 30))
-        first = max(math.ceil(affordable / (CUT + 1) / wanted), 1)
-        self.rungs = list(_rungs(len(self.training), first, min(max(affordable / 20, CUT * first), CUT**3 * first)))
-        self.newcomers = max(2 * round(affordable / (CUT + 1) / first / GENERATIONS / 2), LEAST_NEWCOMERS)
+        first = max(math.ceil(affordable / RUNGS / wanted), 1)
+        self.rungs = [self._balanced(first)]  # how many blocks a setting has run by the end of each
+        while len(self.rungs) < 2 or (len(self.rungs) < RUNGS and CUT * self.rungs[-1] < affordable / 20):
+            self.rungs.append(self._balanced(CUT * self.rungs[-1]))
+        self.newcomers = max(2 * round(affordable / 2 / self.rungs[0] / GENERATIONS / 2), LEAST_NEWCOMERS)
 
     def steps(self) -> Generator[Step, Result, Result]:
-        from tspdash.analysis.sampler import proposals
-
-        known = self._known_settings()
         for generation in count():
-            # A late favourite must still be able to climb every rung.
-            room = (self._room() - self._blocks(-1)) / self._blocks(0) / 2
+            room = self._room(FINAL_SHARE) / (2 * self.rungs[0] + self._cost_of_a_setting / self._each)
             wanted = min(self.newcomers * (1 if generation else 2), int(room))
-            if generation and wanted < 2:
+            if (generation and wanted < 2) or not (newcomers := self._newcomers(generation, wanted)):
                 break
-            seed = int(np.random.SeedSequence([self.search_seed, generation]).generate_state(1)[0])
-            ranges, more = self.search.ranges, max(wanted - len(known), 2)
-            drawn = proposals(self.start, ranges, self.trials, more, seed, self._is_new)
-            newcomers, known = list({each.spec: each for each in (*known, *drawn)}.values()), []
-            if newcomers:
-                yield from self._run(0, newcomers)
+            yield from self._run(newcomers, 0, self.rungs[0])
             for rung in range(1, len(self.rungs)):
-                if climbers := self._climbers(rung, everyone=not newcomers):
-                    yield from self._run(rung, climbers)
-            if not newcomers:  # every setting has been tried
-                break
+                yield from self._run(self._climbers(rung), *self.rungs[rung - 1 : rung + 1])
+            self.pairs = 2 * LEAST_PAIRS if self._is_clear() else MOST_PAIRS
+        yield from self._final()
         return (yield self._check())
+
+    def _newcomers(self, generation: int, wanted: int) -> list[Solver]:
+        """TPE's proposals, and variations of the best settings, in turn. Empty once every setting has been tried."""
+        from tspdash.analysis.sampler import proposals, variations
+
+        seed = int(np.random.SeedSequence([self.search_seed, generation]).generate_state(1)[0])
+        ranges, trials = self.search.ranges, self.trials
+        found = self._known_settings() if generation == 0 else []
+        if generation % 2:
+            found = variations(self.start, ranges, trials, wanted, seed, self._is_new)
+        if len(found) < max(wanted, 2):
+            found += proposals(self.start, ranges, trials, max(wanted, 2) - len(found), seed, self._is_new)
+        return list({each.spec: each for each in found}.values())
 
     def _known_settings(self) -> list[Solver]:
         """The starting setting, and each preset as far as the ranges allow."""
@@ -116,26 +121,44 @@ class _Halving:
             solver.check(instance)
         return solver.spec not in self.trials.by_spec and solver.spec != self.start.spec
 
-    def _climbers(self, rung: int, everyone: bool) -> list[Solver]:
-        below = self._blocks(rung - 1)
+    def _climbers(self, rung: int) -> list[Solver]:
+        below, above = self.rungs[rung - 1 : rung + 1]
         field = [trial for trial in self.trials.by_spec.values() if len(trial.runs) >= below]
         field.sort(key=lambda trial: trial.standing(below))
-        best = field if everyone else field[: max(len(field) // CUT, 2)]
-        # Each rung leaves time for one setting to go on from it to the top.
-        room = (self._room() - self._blocks(-1) + self._blocks(rung)) // (self._blocks(rung) - below)
+        best = [trial.solver for trial in field[: max(len(field) // CUT, 2)] if len(trial.runs) == below]
         # While the sampler is learning, most newcomers are among the best so far. Time is better spent on the next.
-        most = room if everyone else min(room, max(round(self.newcomers / CUT**rung), 1))
-        return [trial.solver for trial in best if len(trial.runs) == below][: max(int(most), 0)]
+        best = best[: max(round(self.newcomers / CUT**rung), 1)]
+        if rung == 1 and len(self.trials.by_spec[self.start.spec].runs) == below and self.start not in best:
+            best.append(self.start)  # its runs tell how long a check is needed
+        return best[: max(int(self._room() // (above - below)), 0)]
 
-    def _run(self, rung: int, solvers: list[Solver]) -> Generator[Step, Result, None]:
-        (seen, seeds_done), (instances, seeds) = self.rungs[rung - 1] if rung else (0, 0), self.rungs[rung]
-        if seen < instances:
-            plan = Plan(self.training[seen:instances], tuple(solvers), self._seeds(0, seeds), self.search.budget)
-        else:
-            plan = Plan(self.training, tuple(solvers), self._seeds(seeds_done, seeds), self.search.budget)
-        name = search_name(self.search.entry, next(self.stages))
-        result = yield self._race(plan, name, f"{counted(len(self.trials.by_spec), 'setting')} tried")
-        self.trials.add(result.stage(name))  # type: ignore[arg-type]
+    def _final(self) -> Generator[Step, Result, None]:
+        """The most promising settings share the time that is left, and half of them drop out after each round."""
+        field = self.trials.promising()[: int(min(max(self._room() / self.rungs[1] / 2, 2), FINALISTS))]
+        # Where there were few settings to try, the time may be far more than they need.
+        last_run = self.trials.runs + max(self.trials.runs, len(field) * MOST_PAIRS)
+        while len(field) > 1:
+            room = min(self._room(), last_run - self.trials.runs) / math.ceil(math.log2(len(field)))
+            depths = [len(trial.runs) for trial in field]
+            depth = min(depths)
+            while sum(max(self._balanced(depth + 1, math.ceil) - each, 0) for each in depths) <= room:
+                depth = self._balanced(depth + 1, math.ceil)
+            for done in sorted(set(depths)):
+                behind = [trial.solver for trial, each in zip(field, depths, strict=True) if each == done]
+                yield from self._run(behind, done, depth)
+            field = sorted(field, key=lambda trial: trial.standing(depth))[: (len(field) + 1) // 2]
+
+    def _run(self, solvers: list[Solver], first: int, last: int) -> Generator[Step, Result, None]:
+        """Run these blocks. They go seed by seed, so that all instances come before more seeds."""
+        while solvers and first < last:
+            seed, place = divmod(first, len(self.training))
+            instances = self.training[place : place + last - first]
+            seeds = (last - first) // len(instances) if place == 0 else 1
+            plan = Plan(instances, tuple(solvers), seeds_from(self.search_seed + seed, seeds), self.search.budget)
+            name = search_name(self.search.entry, next(self.stages))
+            result = yield self._race(plan, name, f"{counted(len(self.trials.by_spec), 'setting')} tried")
+            self.trials.add(result.stage(name))  # type: ignore[arg-type]
+            first += len(instances) * seeds
 
     def _check(self) -> Race:
         rival = next((trial for trial in self.trials.ranked() if trial.solver.spec != self.start.spec), None)
@@ -156,11 +179,9 @@ class _Halving:
         detail = f"{doing}, {seconds_text(max(round(self._spent), 1))} of {seconds_text(self.search.seconds)}"
         return Race(plan, f"Tuning {self.search.label}", name, span, detail)
 
-    def _seeds(self, first: int, last: int) -> tuple[int, ...]:
-        return seeds_from(self.search_seed + first, last - first)
-
-    def _blocks(self, rung: int) -> int:
-        return math.prod(self.rungs[rung])
+    def _balanced(self, blocks: int, rounded: Callable[[float], int] = round) -> int:
+        """Beyond one for each instance, a number of blocks that gives all instances as many."""
+        return blocks if blocks <= len(self.training) else rounded(blocks / len(self.training)) * len(self.training)
 
     @property
     def _spent(self) -> float:
@@ -174,21 +195,32 @@ class _Halving:
         leading = [run for trial in self.trials.ranked()[:CUT] for run in trial.runs]
         return max(self.trials.seconds / self.trials.runs, charged(leading) / len(leading))
 
-    def _room(self) -> float:
-        """How many more runs the search can afford."""
-        seconds = self.seconds - self.kept_seconds - self._spent
-        return min(seconds / self._each, self.runs - self.kept_runs - self.trials.runs)
+    @property
+    def _cost_of_a_setting(self) -> float:
+        """In seconds, beside its runs. Before there are any, the set-up is a guess."""
+        if not self.trials.runs:
+            return SAMPLING + MOST_SETUP / 3 * sum(each.n for each in self.training[:CUT])
+        return SAMPLING + self.trials.setup_seconds / len(self.trials.by_spec)
+
+    def _room(self, kept: float = 0.0) -> float:
+        """How many more runs the search can afford, if it keeps back the check and this share of the rest."""
+        least, most = len(self.testing) * self.search.least_check_seeds, self.pairs
+        worst = (Plan(self.testing, (self.start,), (0,), self.search.budget).cpu_seconds or 0.0) / len(self.testing)
+        for_check = min(CHECK_SHARE * self.seconds, 2 * most * (worst + RUN_OVERHEAD))
+        seconds = self.seconds - max(for_check, least * (worst + self.usual))
+        runs = self.runs - max(min(CHECK_SHARE * self.runs, 2 * most), 2 * least)
+        return min((seconds * (1 - kept) - self._spent) / self._each, runs * (1 - kept) - self.trials.runs)
+
+    def _is_clear(self) -> bool:
+        """Whether the leader's worst run beats the starting setting's best, so that a short check will do."""
+        start, excesses = self.trials.by_spec.get(self.start.spec), self.trials.excesses()
+        if not start or len(start.runs) < CUT:
+            return False
+        return max(next(iter(excesses.values()))) < min(excesses[start])
 
 
-def _rungs(instances: int, first: int, most: float) -> Iterator[tuple[int, int]]:
-    """How many instances and seeds a setting has had by the end of each rung. All instances come before more seeds."""
-    seen, blocks = 0, first
-    for rung in count():
-        if 3 * blocks <= 2 * instances:
-            seen, seeds = blocks, 1
-        else:
-            seen, seeds = instances, 1 if 0 < seen < instances else max(round(blocks / instances), 1)
-        if rung > 1 and seen * seeds > most:
-            return
-        yield seen, seeds
-        blocks = CUT * seen * seeds
+def _mixed(instances: Sequence[Instance]) -> tuple[Instance, ...]:
+    """One of middling size first, and the others in an order in which any first few have small and large ones."""
+    by_size, golden = sorted(instances, key=lambda each: each.n), (5**0.5 - 1) / 2
+    places = sorted(range(len(by_size)), key=lambda place: (place - len(by_size) // 2) * golden % 1)
+    return tuple(by_size[place] for place in places)
