@@ -5,9 +5,10 @@ import math
 import pandas as pd
 import streamlit as st
 
-from tspdash.analysis.reference import reference
+from tspdash.analysis.reference import Reference, reference
 from tspdash.analysis.route import advice, best_route, decimals, rounded_text, saving, wrong_optimum
 from tspdash.analysis.text import percent
+from tspdash.bounds.bound import Bound
 from tspdash.outputs.figures.maps import tour_map
 from tspdash.outputs.routes import guard_note, shown_table
 from tspdash.runs.run import Run
@@ -51,6 +52,21 @@ def _finished(view: View, tiles: bool) -> None:
     _figures(run, unknown if ground.kind == "best" or run.forbidden else ground.describe(run.length))
     figure = view.kept("route", lambda: to_json(tour_map(cities, run.tour, tiles=tiles, labelled=True)), tiles)
     chart(figure, f"route-{tiles}", MAP_HEIGHT)
+    with st.container():  # one place for all, so that the downloads stay put when the bound arrives
+        _remarks(run, bound, ground)
+    view.await_bounds()
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown("**Download**", width="content")
+        download_buttons(cities, run.tour, "route")
+    if note := view.kept("guards", lambda: guard_note(cities) or ""):
+        text.caption(note)
+    st.dataframe(view.kept("rows", lambda: _rows(run)), hide_index=True, height="auto")
+    if cities.n > SHOWN_ROWS:
+        st.caption(f"The first {SHOWN_ROWS:,} stops. The downloads have them all.")
+
+
+def _remarks(run: Run, bound: Bound | None, ground: Reference) -> None:
+    cities = run.instance
     if run.forbidden:
         certain = bound is not None and bound.value == math.inf
         verdict = f"{'Every route' if certain else 'The best route found'} uses a forbidden leg, so it has no length."
@@ -63,15 +79,6 @@ def _finished(view: View, tiles: bool) -> None:
         text.warning(wrong)
     if run.status == "stopped":
         st.caption("Stopped early. A full run may find a shorter route.")
-    view.await_bounds()
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown("**Download**", width="content")
-        download_buttons(cities, run.tour, "route")
-    if note := view.kept("guards", lambda: guard_note(cities) or ""):
-        text.caption(note)
-    st.dataframe(view.kept("rows", lambda: _rows(run)), hide_index=True, height="auto")
-    if cities.n > SHOWN_ROWS:
-        st.caption(f"The first {SHOWN_ROWS:,} stops. The downloads have them all.")
 
 
 def _figures(run: Run, guarantee: str) -> None:
