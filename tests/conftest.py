@@ -1,11 +1,12 @@
 import gc
 import os
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.servers import running_app
 from tests.toys import TOYS, WATCH, Watch
 from tspdash.room import room
 from tspdash.runs.origin import usable_cores
@@ -23,7 +24,7 @@ def pytest_xdist_auto_num_workers():
 
 def pytest_collection_modifyitems(items):
     """Browser tests go first: they are the longest, and a worker that takes some must start servers of its own."""
-    items.sort(key=lambda item: item.path.parent.name != "browser")
+    items.sort(key=lambda item: {"browser": 0, "dashboard": 1}.get(item.path.parent.name, 2))
 
 
 def pytest_collection_finish():
@@ -68,3 +69,38 @@ def watch():
 def store():
     with closing(Store()) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def app(tmp_path_factory):
+    """The address of the shared server."""
+    with running_app(tmp_path_factory.mktemp("app")) as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def hosted_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="session")
+def hosted_app(hosted_home, tmp_path_factory):
+    """The address of the shared server that has a public host's caps."""
+    with running_app(tmp_path_factory.mktemp("app"), TSPDASH_HOSTED="1", TSPDASH_HOME=str(hosted_home)) as address:
+        yield address
+
+
+@pytest.fixture
+def serve(tmp_path_factory):
+    """Starts a server of the test's own with these environment variables, and returns its address."""
+    with ExitStack() as servers:
+        yield lambda **environment: servers.enter_context(running_app(tmp_path_factory.mktemp("app"), **environment))
+
+
+@pytest.fixture
+def new_tab():
+    """Opens an address in a tab without a browser. The visitor is new, unless the key of a `browser` is given."""
+    from tests.dashboard.tab import tabs
+
+    with tabs() as opener:
+        yield opener

@@ -29,7 +29,7 @@ def fill(page, label, value):
 
 def run(page):
     button(page, "Run").click()
-    expect(leaderboard(page)).to_be_visible()
+    leaderboard(page).wait_for()  # `expect` would describe the whole page at each look
 
 
 def tab(page, name):
@@ -44,7 +44,7 @@ def download(page, name, within=None):
 
 def chart(page, key):
     drawn = page.locator(f".st-key-{key} .chart")
-    expect(drawn.locator(".main-svg").first).to_be_visible()
+    drawn.locator(".main-svg").first.wait_for()
     return drawn
 
 
@@ -59,7 +59,7 @@ def figure(page, label):
 def choose(page, label, option):
     field = page.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$"))
     # A redraw or a scroll closes the menu, so let the page settle first.
-    expect(page.locator(".chart .main-svg").first).to_be_visible()
+    page.locator(".chart .main-svg").first.wait_for()
     settle(page)
     # A panel that is still unfolding scrolls the page too. A user then opens the menu again.
     for tries_left in reversed(range(8)):

@@ -126,15 +126,6 @@ def test_entries_are_edited_duplicated_added_and_removed(app, page):
     expect(leaderboard(page)).to_be_visible()
 
 
-def test_textbook_solvers_can_be_left_to_finish(app, page):
-    page.goto(f"{app}/?cities=eil51&solver=anneal:textbook&solver=climb:textbook&evaluations=10000&runs=2")
-    run(page)
-    assert "Cut short" in rows(page)[0]
-    button(page, "Let each solver finish").click()
-    expect(page).to_have_url(re.compile("seconds=auto"))
-    expect(leaderboard(page)).not_to_contain_text("Cut short")
-
-
 def test_the_time_limit_follows_the_solvers_until_it_is_typed(app, page):
     page.goto(app)
     seconds = page.get_by_label("Seconds a run", exact=True)

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import running_app
-from tests.browser.steps import button, experiments, figure, go, leaderboard, rows, run
+from tests.browser.steps import button, experiments, leaderboard, run
+from tests.servers import running_app
 
 FORMATS = Path(__file__).parents[1] / "storage" / "formats"
 RELEASED = json.loads((FORMATS / "dashboard-1.json").read_text("utf-8"))
@@ -39,22 +39,27 @@ def reworded(sentence):
     return re.compile("^" + r"on (\d+) of \1 seeds".join(map(re.escape, parts)) + "$")
 
 
-def assert_shows(page, shown):
+def assert_shows(tab, shown):
     if shown["route_length"]:
-        expect(figure(page, "Length")).to_have_text(f"{float(shown['route_length'][:-3]):,.2f} km")
+        assert tab.sees(re.compile("^Length ")) == f"Length {float(shown['route_length'][:-3]):,.2f} km"
         return
-    expect(page.locator(".verdict")).to_have_text(reworded(shown["verdict"]))
-    expect(page.get_by_text(reworded(shown["advice"] or shown["verdict"]))).to_be_visible()
-    board = [{"label": row.get("Solver") or row["Setting"], "best": row["Best"]} for row in rows(page)]
+    assert reworded(shown["verdict"]).search(tab.verdict())
+    tab.sees(reworded(shown["advice"] or shown["verdict"]))
+    board = [{"label": row.get("Solver") or row["Setting"], "best": row["Best"]} for row in tab.rows()]
     assert board == [{**row, "label": shortened(row["label"])} for row in shown["leaderboard"]]
 
 
-def test_history_follows_a_browser_to_another_port(ports, page, new_page):
+def cookie_of(page):
+    (cookie,) = (each for each in page.context.cookies() if each["name"] == "tspdash-visitor")
+    return cookie
+
+
+def test_history_follows_a_browser_to_another_port(ports, page, new_tab):
     (first, second), requests = ports, []
     page.on("request", lambda request: requests.append(request))
     page.goto(f"{first}/?cities=eil51&solver=climb&seconds=0.01&runs=2")
     run(page)
-    (cookie,) = (each for each in page.context.cookies() if each["name"] == "tspdash-visitor")
+    cookie = cookie_of(page)
     page.goto(f"{second}/history")
     button(page, "Open").click()
     expect(leaderboard(page)).to_be_visible()
@@ -66,12 +71,10 @@ def test_history_follows_a_browser_to_another_port(ports, page, new_page):
     frame = page.request.get(second + cookie["path"])
     assert len(frame.body()) < 200
 
-    stranger = new_page()
-    stranger.goto(page.url)
-    expect(stranger.get_by_text("Nothing here yet")).to_be_visible()
+    new_tab(page.url).sees("Nothing here yet")
 
 
-def test_what_the_release_saved_opens_for_the_same_browser(ports, new_page):
+def test_what_the_release_saved_opens_for_the_same_browser(ports, new_page, new_tab):
     first, second = ports
     key = {"name": "tspdash-visitor", "value": RELEASED["visitor"]}
     page = new_page(storage_state={"cookies": [], "origins": [{"origin": second, "localStorage": [key]}]})
@@ -81,15 +84,15 @@ def test_what_the_release_saved_opens_for_the_same_browser(ports, new_page):
         page.goto(f"{port}/history")
         expect(experiments(page)).to_have_count(len(SAVED))
     for row in SAVED:
-        entry = page.locator(f".st-key-entry-{row['id']}")
-        expect(entry).to_contain_text(row["title"])
-        button(entry, "Open").click()
-        assert_shows(page, row["shown"])
-        button(page, "All experiments").click()
+        expect(page.locator(f".st-key-entry-{row['id']}")).to_contain_text(row["title"])
 
-    viewer = new_page()
+    owner, viewer = new_tab(f"{first}/history", cookie_of(page)["value"]), new_tab(f"{first}/history")
+    for row in SAVED:
+        owner.press("Open", within=f"entry-{row['id']}")
+        assert_shows(owner, row["shown"])
+        owner.press("All experiments")
     for row in (row for row in SAVED if row["token"]):
         viewer.goto(f"{first}/{'study' * (row['page'] == 'study')}?share={row['token']}")
         assert_shows(viewer, row["shown"])
-    go(viewer, "History")
-    expect(viewer.get_by_text("Nothing here yet")).to_be_visible()
+    viewer.go("History")
+    viewer.sees("Nothing here yet")

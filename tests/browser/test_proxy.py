@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import ROOT, answers
 from tests.browser.steps import button, download, go, leaderboard, run, upload
+from tests.servers import ROOT, answers
 from tests.toys import until
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import button, download, figure, go, press, upload
+from tests.browser.steps import button, figure, go, press, upload
 
 FILES = Path(__file__).parents[1] / "inputs" / "files"
 
@@ -73,20 +73,3 @@ def test_pasted_rows_are_run_without_leaving_the_field(app, page):
     expect(page.get_by_role("heading", name="Solvers")).to_be_visible()
     button(page, "Reuse pasted (4 cities)").click()
     expect(page.get_by_role("heading", name="pasted, 4 cities")).to_be_visible()
-
-
-def test_a_route_goes_by_way_of_other_stops_once_that_is_chosen(app, page):
-    page.goto(f"{app}/route")
-    upload(page, "roads.csv", b"from,to,km\nAsh,Birch,1\nBirch,Cedar,2\nAsh,Cedar,9\nCedar,Elm,4\n")
-    expect(page.get_by_text("Elm is a dead end")).to_be_visible()
-    choice = page.get_by_text("Go by way of other stops", exact=True)
-    choice.click()
-    expect(page.get_by_text("Elm is a dead end")).to_have_count(0)
-    button(page, "Run").click()
-    expect(figure(page, "Length")).to_have_text("14")
-    assert download(page, "CSV").read_text().startswith("order,name,via,leg_to_next")
-
-    page.reload()
-    expect(figure(page, "Length")).to_have_text("14")
-    choice.click()
-    expect(page.get_by_text("Elm is a dead end")).to_be_visible()

@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.conftest import PATIENCE
 from tests.browser.steps import button, figure, upload
+from tests.servers import PATIENCE
 from tspdash.outputs.figures.maps import TILE_SERVER
 
 STOPS = b"name,lat,lon\nA,50,8\nB,50.1,8.2\nC,50.2,8\nD,50.05,7.9\nE,50.15,8.1\n"

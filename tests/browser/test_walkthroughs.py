@@ -13,8 +13,8 @@ from tests.test_own_solver import EXAMPLE, python
 from tspdash.inputs import read
 
 
-def test_a_student_compares_the_textbook_solvers_studies_the_ants_and_downloads_a_report(app, page):
-    page.goto(app)
+def test_a_student_compares_the_textbook_solvers_studies_the_ants_and_downloads_a_report(hosted_app, page):
+    page.goto(hosted_app)
     choose(page, "Sample", "eil51")
     button(page, "Make all textbook").click()
     expect(page.get_by_text(re.compile(r"30 runs .* (About|At least) [\d.]+ s in all"))).to_be_visible()
@@ -34,7 +34,7 @@ def test_a_student_compares_the_textbook_solvers_studies_the_ants_and_downloads_
 
     page.get_by_role("button", name="Examples").click()
     page.get_by_role("menuitem", name="alpha and beta").click()
-    expect(page.locator(".verdict")).to_contain_text("Clear winner: alpha=1, beta=4")
+    page.locator(".verdict", has_text="Clear winner: alpha=1, beta=4").wait_for()
     expect(page.locator(".heatmap-label")).to_have_count(20)
     expect(page.get_by_text("Recommended: alpha=1, beta=4")).to_be_visible()
 
@@ -133,7 +133,7 @@ def test_a_planner_gets_2000_stops_back_in_order(app, page):
     choose(page, "Start", "Kunde 1234")
     expect(page.locator(".js-plotly-plot").get_by_text("Start")).to_be_visible()
     button(page, "Run").click()
-    expect(figure(page, "Guarantee")).to_contain_text("at most")
+    figure(page, "Guarantee").filter(has_text="at most").wait_for()
 
     route = list(csv.DictReader(io.StringIO(download(page, "CSV").read_text("utf-8-sig")), delimiter=";"))
     tour = [int(row["PLZ"]) for row in route]
