@@ -2,6 +2,7 @@ import gc
 import os
 from contextlib import ExitStack, closing
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from hypothesis import settings
@@ -29,14 +30,16 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # or else every full collection, of which numba sets off many, sweeps all the libraries again
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """No test reads or writes the developer's own saved results."""
-    monkeypatch.setenv("TSPDASH_HOME", str(tmp_path / "home"))
+def home(tmp_path_factory, monkeypatch):
+    """No test reads or writes the developer's own saved results. Few need the folder, so it is not made here."""
+    folder = tmp_path_factory.getbasetemp() / "homes" / uuid4().hex
+    monkeypatch.setenv("TSPDASH_HOME", str(folder))
     monkeypatch.delenv("TSPDASH_HOSTED", raising=False)
-    return tmp_path / "home"
+    return folder
 
 
 @pytest.fixture(autouse=True)
