@@ -196,6 +196,8 @@ async def matrix(host):
     async with host.visitor(f"cities=eil51&{SMALL}") as visitor:
         await upload(visitor, "ring.csv", ring(2000))
         await run(visitor)
+        if dropped(visitor):
+            return visitor.errors.append("The one visitor with a matrix had their work closed.")
         await visitor.open_tab("Export")
         data = await visitor.download("Download experiment")
     await reopen(host, data)

@@ -24,7 +24,8 @@ LEAST_ROOM = 100 * MB  # for work, even where a local user or the platform's lib
 PATIENCE = 70.0  # seconds to wait for other work; no run is longer
 STALLED_SECONDS = 3.0
 LOOK_SECONDS = 0.05
-M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
+LASTING_SECONDS = 60.0  # after which a lack of room is no longer a passing one
+M_MMAP_THRESHOLD, M_ARENA_MAX, MADV_DONTNEED = -3, -8, 4
 
 Relief = Callable[[], object]  # frees some memory, and returns true if another call may free more
 
@@ -38,6 +39,7 @@ class Room:
         self._line: list[object] = []  # of the large claims that are waiting
         self._relieving = threading.Lock()
         self._floor = 0.0, -math.inf  # what was in use when nothing more could be freed, and until when that holds
+        self._had_room = -math.inf  # when the least room was last there
 
     @contextmanager
     def claimed(self, nbytes: float) -> Iterator[None]:
@@ -80,9 +82,11 @@ class Room:
         if limits().memory_bytes == math.inf:
             return
         self._hold(())  # or two threads could wait for each other
+        if (used := self.used()) <= limits().memory_bytes - LEAST_ROOM:
+            self._had_room = time.monotonic()
         if sum(claims) > SMALL:
             self._wait_in_line(claims)
-        elif self.used() + sum(claims) > self._ceiling():
+        elif used + sum(claims) > self._ceiling():
             self._relieve(sum(claims))
         self._hold(claims)
 
@@ -143,8 +147,9 @@ class Room:
                         return
                     if not relief():
                         break
-            if still_short():
-                self._floor = self.used() - self._others(), time.monotonic() + 60
+            # What is only slow to go, such as a closed tab's upload, must not raise the ceiling.
+            if still_short() and (now := time.monotonic()) > self._had_room + LASTING_SECONDS:
+                self._floor = self.used() - self._others(), now + LASTING_SECONDS
         finally:
             self._relieving.release()
 
@@ -177,6 +182,15 @@ def keep_heap_small() -> None:
     """glibc keeps freed blocks of up to 32 MB, in a heap for each thread. Have it give large ones back at once."""
     _glibc("mallopt", M_MMAP_THRESHOLD, 2 * MB)
     _glibc("mallopt", M_ARENA_MAX, 2)
+
+
+def drop_library_pages() -> None:
+    """Much of a library, LLVM above all, is read only while it loads. Linux reads a page again if it is needed."""
+    for part in psutil.Process().memory_maps(grouped=False) if psutil.LINUX else ():
+        # A part that is still being mapped has no pages yet, and one that the loader has changed has anonymous ones.
+        if ".so" in part.path and "w" not in part.perms and part.rss > MB and not (part.anonymous or part.swap):
+            start, end = (int(address, 16) for address in part.addr.split("-"))
+            _glibc("madvise", ctypes.c_void_p(start), ctypes.c_size_t(end - start), MADV_DONTNEED)
 
 
 def _return_freed_memory() -> None:

@@ -78,6 +78,16 @@ def test_a_server_that_is_large_for_other_reasons_goes_on_serving():
     assert memory.held  # it is not emptied again for every run
 
 
+def test_memory_that_is_slow_to_go_does_not_raise_the_ceiling():
+    memory = Memory(CEILING - 200 * MB, MB)
+    memory.claim(MB)
+    memory.base = CEILING + 20 * MB
+    memory.claim(MB)
+    memory.held[0] = MB
+    memory.claim(MB)
+    assert not memory.held
+
+
 def test_a_weight_counts_what_is_kept_once():
     cities = Instance("a", "matrix", matrix=np.ones((500, 500)))
     job, data = Job(Result.of(Request(Plan.of(cities, Shuffle(), runs=1, seconds=1)))), bytes(MB)

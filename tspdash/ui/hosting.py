@@ -18,7 +18,7 @@ import streamlit as st
 from tspdash.cache import shared
 from tspdash.limits import HOSTED, LOCAL, MB, Limits, ask_with, limits
 from tspdash.paths import home
-from tspdash.room import keep_heap_small, room
+from tspdash.room import drop_library_pages, keep_heap_small, room
 from tspdash.runs.executors import Workers, in_thread
 from tspdash.server.access import SETTING, forced, is_local
 from tspdash.server.precompile import precompiler
@@ -119,6 +119,7 @@ def _service(folder: Path, caps: Limits) -> Service:
         sessions.admit_uploads(partial(in_thread, _read_upload, caps))
         room.reliefs = [
             precompiler.give_way,
+            drop_library_pages,
             partial(shared.shrink, caps.cache_bytes, IDLE_SECONDS),
             partial(_drop_what_can_be_had_again, started),
             partial(_drop_heaviest_visitor, started),
