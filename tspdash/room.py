@@ -106,7 +106,7 @@ class Room:
                     # The others may be waiting for something that this thread has locked.
                     alone = not self._others() or now > moved + STALLED_SECONDS
                     if alone or now > relieved + STALLED_SECONDS:
-                        self._relieve(need)
+                        self._relieve(need, beside_others=alone)
                         relieved = time.monotonic()
                     if alone:
                         break
@@ -125,11 +125,14 @@ class Room:
         (floor, until), most = self._floor, limits().memory_bytes
         return floor + LEAST_ROOM if floor > most - LEAST_ROOM and time.monotonic() < until else most - SPARE
 
-    def _relieve(self, need: float) -> None:
-        """Until there will be room once the other work has ended, and given back what it has used of its claim."""
+    def _relieve(self, need: float, beside_others: bool = False) -> None:
+        """Until there will be room once the other work has ended, and given back what it has used of its claim.
+
+        What goes ahead beside that work needs room for both, since the other may not have allocated yet.
+        """
 
         def short() -> bool:
-            return self.used() - self._others() + need > self._ceiling()
+            return self.used() + (self._others() if beside_others else -self._others()) + need > self._ceiling()
 
         def still_short() -> bool:
             for free in (_return_freed_memory, gc.collect, _return_freed_memory):

@@ -64,9 +64,10 @@ def test_a_large_claim_waits_for_other_work_and_a_small_one_does_not():
 
 def test_a_claim_does_not_wait_for_work_that_is_waiting_for_it(monkeypatch):
     monkeypatch.setattr("tspdash.room.STALLED_SECONDS", 0.1)
-    memory = Memory(CEILING - 100 * MB)
+    memory = Memory(CEILING - 130 * MB, 30 * MB)
     with ThreadPoolExecutor(1) as pool, applying(HOSTED), memory.room.claimed(64 * MB):
         assert pool.submit(memory.claim, 64 * MB).exception(30) is None
+    assert not memory.held  # both now allocate
 
 
 def test_a_server_that_is_large_for_other_reasons_goes_on_serving():

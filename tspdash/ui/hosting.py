@@ -31,7 +31,7 @@ from tspdash.ui import compat, memo
 from tspdash.ui.compat import sessions
 from tspdash.ui.widgets import text
 
-HELD_BYTES = 50 * MB  # what all visitors together may keep however short memory is
+HELD_BYTES = 70 * MB  # what all visitors may keep however short memory is: the largest matrix, and its runs' copy
 READING_BYTES = 80 * MB  # for any file within the caps; a matrix claims more when its size is known
 IDLE_SECONDS = 3.0  # distances that no run has asked for in this time are the first to go
 DROPPED = (
