@@ -93,7 +93,7 @@ class Given(Outside, listed=False):
 
     @classmethod
     def model_json_schema(cls, *arguments: Any, **options: Any) -> dict[str, Any]:
-        """Parameters are read from this. Its fields are none, so there is nothing to show, vary or tune."""
+        """No parameters to show, vary or tune, whatever pydantic's `arguments` and `options` are."""
         return {"properties": {}}
 
     def differences(self, other: Solver) -> dict[str, Any]:
