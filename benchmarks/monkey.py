@@ -18,7 +18,8 @@ from pathlib import Path
 
 from playwright.sync_api import Error
 
-from tests.browser.conftest import running_app, running_browser
+from tests.browser.conftest import running_browser
+from tests.servers import running_app
 
 PAGES = ["Compare", "Study", "Route", "History"]
 PAUSES = [0, 0, 0.05, 0.1, 0.25, 0.5, 1, 2]  # seconds

@@ -1,6 +1,6 @@
 """A tab without a browser. It sends a real server what a browser would, and reads the page that comes back.
 
-Drawing that page is nine tenths of what a browser test costs, so only tests of the drawing, or of the page's scripts,
+Drawing that page is most of what a browser test costs, so only tests of the drawing, or of the page's scripts,
 need one. As in a browser, each step waits for its widget, and what is folded away can be neither read nor used.
 """
 
@@ -153,6 +153,11 @@ class Tab:
         """Of a field that has not been filled."""
         field = self._widget(label, "text_input").part
         return field.value if field.set_value else field.default
+
+    def chosen(self, label):
+        """Of radio buttons that have not been touched."""
+        radio = self._widget(label, "radio").part
+        return radio.raw_value if radio.set_value else radio.options[radio.default]
 
     def rows(self, name="Leaderboard"):
         head, *body = self.until(lambda: self.table(name), f"the table {name}")

@@ -135,3 +135,19 @@ def test_a_result_with_an_outside_entry_is_shared_for_reading(app, new_tab, tmp_
     owner.has("Create link")
     viewer.tab("Statistics")
     viewer.sees(ENDED)
+
+
+def test_a_route_comes_back_to_its_own_page_by_a_link_and_from_history(app, new_tab):
+    owner, length = new_tab(f"{app}/route"), re.compile("^Length 14$")
+    owner.upload("stops.csv", b"name,x,y\nA,0,0\nB,3,4\nC,3,0\nD,0,4")
+    owner.press("Run")
+    owner.sees("Guarantee proven optimal")
+    new_tab(share(owner)).sees(length)
+
+    owner.choose("Shape", "Open path")
+    owner.lacks(re.compile("^Length"))
+    owner.go("History")
+    owner.press("Open")
+    owner.press("Edit in Route")
+    assert owner.chosen("Shape") == "Round trip"
+    owner.sees(length)
