@@ -16,8 +16,9 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from tests.browser.conftest import running_app, running_browser
+from tests.browser.conftest import running_browser
 from tests.browser.steps import button, download, fill
+from tests.servers import running_app
 from tspdash.outputs.routes import ROUTE_FORMATS
 from tspdash.runs.rehearsal import compile_everything
 

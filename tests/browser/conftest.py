@@ -10,9 +10,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.profiles import CHROMIUM, LIGHTEST, QUIET, SCREEN, Profile
-from tests.servers import PATIENCE, running_app
-
-__all__ = ["running_app", "running_browser"]  # for benchmarks/
+from tests.servers import PATIENCE
 
 expect.set_options(timeout=PATIENCE)
 
