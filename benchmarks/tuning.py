@@ -84,6 +84,7 @@ def against_plain_optuna(name: str, total: float, seeds: range) -> None:
         found = [tuned.recommended or start, plain_optuna(training, start, 2 * cpu, seed)]
         rows.append((cpu, *gaps(held_out, found, 20, RUN_SECONDS)))
         print("  seed {}: {:.1f} s, {:.3f}% against {:.3f}%".format(seed, *rows[-1]), flush=True)
+        print(f"    {found[0].spec}\n    {found[1].spec}")
     cpu, ours, plain = np.mean(rows, axis=0)
     error = stdev(mine - theirs for _, mine, theirs in rows) / math.sqrt(len(rows)) if len(rows) > 1 else math.nan
     figures = f"{ours:.2f}%; plain Optuna {plain:.2f}% (standard error {error:.2f})"
@@ -121,7 +122,7 @@ def main() -> None:
         parser.error(f"unknown parts: {', '.join(sorted(unknown))}")
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     for name in filter(parts.__contains__, SOLVERS):
-        against_plain_optuna(name, 5 if quick else 10, range(seed, seed + (1 if quick else 6)))
+        against_plain_optuna(name, 5 if quick else 10, range(seed, seed + (1 if quick else 3)))
     if "poor" in parts:
         from_a_poor_start(range(seed, seed + (1 if quick else 2)))
     if "idle" in parts:

@@ -4,6 +4,7 @@ from functools import cache
 import pytest
 
 from tests.workflows.bowl import RUN_SECONDS, Bowl, Flat, driven, ring
+from tspdash.analysis import follow_ups
 from tspdash.analysis.request import Request
 from tspdash.errors import InputError
 from tspdash.limits import HOSTED
@@ -28,7 +29,7 @@ def test_it_finds_the_best_setting_through_a_switch_and_names_what_mattered():
     assert (best.polish, best.rounds) == ("fine", 1) and abs(best.x - 7) < 1.5 and best.grit > 5
     assert search.verdict.startswith(f"Recommended: {best.spec}. Checked on ")
     assert "2 instances that the search never saw" in search.verdict
-    assert next(iter(search.importances)) == "x"
+    assert next(iter(search.importances)) == "x" and search.importances.get("idle", 0) < 0.05
     assert any("it broke" in note for note in answer_notes(tuned()))
 
 
@@ -55,11 +56,13 @@ def test_set_up_comes_out_of_the_time_but_compiling_does_not():
     assert compiled.trials.runs > 0.9 * plain.trials.runs
 
 
-def test_every_setting_runs_the_same_blocks_in_order_and_the_finalists_cover_all_instances():
+def test_no_seed_or_instance_decides_every_generation_and_the_finalists_cover_all_instances():
     (search,) = driven(asked(total=25, sizes=range(40, 51))).answer.searches
     winner, *others = search.trials.ranked()
-    assert all(list(each.values) == list(winner.values)[: len(each.runs)] for each in others)
-    assert [run.instance.n for run in winner.runs[:3]] == [45, 40, 48]  # middling, smaller, larger
+    seeds = [seed for stage in search.stages for seed in stage.plan.seeds]
+    assert len(set(seeds)) == len(seeds)
+    assert {each.runs[0].instance.n for each in others} == {45, 40, 48}  # middling, smaller, larger
+    assert all({run.instance.n for run in each.runs[:3]} == {45, 40, 48} for each in others if len(each.runs) > 1)
     assert len(winner.runs) == len(others[0].runs) and len(winner.runs) % len(search.training) == 0
 
 
@@ -92,7 +95,7 @@ def test_every_setting_keeps_to_narrowed_ranges_that_leave_out_the_start():
 def test_a_few_choices_are_each_tried_once_and_the_search_then_ends():
     (search,) = driven(asked(total=1000, ranges=["x=1,4,7"], only=["x"])).answer.searches
     assert (len(search.trials.by_spec), search.recommended) == (3, Bowl(x=7))
-    assert search.used_seconds < 100
+    assert search.used_seconds < 100 and search.importances == {"x": 1}
 
 
 def test_all_entries_get_the_same_time_and_then_race_on_the_seeds_asked_for():
@@ -100,14 +103,15 @@ def test_all_entries_get_the_same_time_and_then_race_on_the_seeds_asked_for():
         search = Flat.search
         a = property(lambda _: 0.5)
 
-    result = driven(asked([Bowl(), Flat(), Plain()], 8, sizes=(40, 41), seed=3))
+    result = driven(asked([Bowl(), Flat(), Plain()], 8, sizes=(40, 41), seed=4))
     first, second = result.answer.searches
     assert first.used_seconds == pytest.approx(second.used_seconds, rel=0.1) and first.used_seconds <= 4
     race = result.answer.race
     assert [each.spec for each in race.plan.solvers] == [first.recommended.spec, "flat", "plain"]
-    assert (race.plan.seeds, race.plan.instances) == (tuple(range(3, 13)), (ring(41),))
+    assert (race.plan.seeds, race.plan.instances) == (tuple(range(4, 14)), (ring(41),))
     fair = "Each entry had the same tuning time, 4 s of CPU, except Plain, with nothing to tune."
-    assert result.complete and result.answer.verdict.startswith(f"{fair} Bowl, after tuning beats ")
+    assert result.complete and result.answer.verdict.startswith(f"{fair} Bowl after tuning beats ")
+    assert [each.plan.solvers for each in follow_ups.ablations(result)] == [(Bowl(), first.recommended)]
 
 
 def test_without_a_budget_no_setting_may_work_much_longer_than_the_start():
@@ -134,6 +138,7 @@ def test_nothing_is_recommended_until_the_check_is_whole():
         part = replace(result, stages=tuple(stages))
         assert not part.complete and part.answer.searches[0].recommended is None
         assert part.answer.verdict.startswith("No setting is recommended yet")
+        assert answer_notes(part)[-1] == "Run it again to go on from the saved runs."
 
 
 def test_a_hosts_caps_cover_the_whole_request():

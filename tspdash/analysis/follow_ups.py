@@ -8,6 +8,7 @@ from tspdash.analysis.contest import standings
 from tspdash.analysis.request import Request
 from tspdash.analysis.result import Result
 from tspdash.analysis.text import listed
+from tspdash.analysis.tuned import Tuned
 from tspdash.limits import Limits
 from tspdash.runs.budget import Budget
 from tspdash.runs.plan import Plan
@@ -51,6 +52,9 @@ def tuning(result: Result, limits: Limits) -> Request:
 
 def ablations(result: Result) -> list[Request]:
     """For each solver that has several settings here: from its worst, or from a study's start, to its best."""
+    if isinstance(tuned := result.answer, Tuned):
+        checks = {type(search.start): search.check for search in tuned.searches if search.recommended}
+        return [request for check in checks.values() if check for request in ablations(check)]
     plan, study = result.plan, result.request.whole_study
     ranked, requests = [plan.solvers[entry] for entry in standings(result)], {}
     for best in ranked:

@@ -1,4 +1,4 @@
-"""Which settings tuning tries next, and which parameters mattered. Optuna makes it slow to import."""
+"""Which settings tuning tries next. Optuna makes it slow to import."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -22,7 +22,6 @@ ATTEMPTS = 4  # for each setting wanted, since one may be refused or may have be
 CANDIDATES = 4  # TPE proposes the likeliest of so many; with its usual 24 it settles early on what noise favours
 PARENTS = 10  # the most promising settings, which are varied
 STEP = 0.3  # the standard deviation of such a change, as a share of the range
-LEAST_IN_REGIME = 2  # Optuna can't weigh a conditional parameter that applied in fewer trials
 
 
 def suggested(trial: optuna.Trial, start: Solver, ranges: Sequence[Range]) -> Solver:
@@ -112,21 +111,6 @@ def _near(value: Any, within: Range, rng: np.random.Generator) -> Any:
     if within.auto and rng.random() < 1 / 3:
         return None
     return within.at(min(max(rng.normal(within.place(value), STEP), 0.0), 1.0))
-
-
-def importances(ranges: Sequence[Range], trials: Trials) -> dict[str, float]:
-    """Each parameter's share in what sets the best settings apart, by PED-ANOVA (Watanabe et al., 2023)."""
-    study = _study(ranges, trials, 0)
-    drawn = [name for trial in study.get_trials(deepcopy=False) for name in trial.params]
-    total = len(study.get_trials(deepcopy=False))
-    names = [name for name in dict.fromkeys(drawn) if LEAST_IN_REGIME <= drawn.count(name) != total - 1]
-    shares: dict[str, float] = {}
-    if total >= 10 and names:
-        evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.2)
-        for name, share in evaluator.evaluate(study, names).items():
-            shares[name.removesuffix(AUTO)] = shares.get(name.removesuffix(AUTO), 0.0) + share
-    whole = sum(shares.values())
-    return {name: shares[name] / whole for name in sorted(shares, key=lambda name: -shares[name]) if whole}
 
 
 def _study(ranges: Sequence[Range], trials: Trials, seed: int) -> optuna.Study:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from statistics import fmean
 
 import numpy as np
@@ -21,7 +22,7 @@ Block = tuple[str, int]  # an instance's problem hash, and a seed
 
 @dataclass(eq=False)
 class Trial:
-    """A setting. All run the same blocks in the same order, until they are dropped."""
+    """A setting. Beyond the first rung, all that have as many runs have had the same instances."""
 
     solver: Solver
     tried_at: float  # seconds into the search
@@ -61,7 +62,7 @@ class Trials:
                 self.setup_seconds += charged_setup(run)
                 trial = self.by_spec.setdefault(specs[run.solver_index], Trial(run.solver, self.spent))
                 trial.runs.append(run)
-                trial.values[run.instance.problem_hash, run.seed] = _value(run)
+                trial.values[run.instance.problem_hash, run.seed] = log_length(run)
         if stage.complete:
             self.leaders.append((self.spent, self.ranked()[0]))
 
@@ -69,20 +70,21 @@ class Trials:
         """Those that have come furthest first, and among them the best."""
         return sorted(self.by_spec.values(), key=lambda trial: (-len(trial.runs), trial.standing(len(trial.runs))))
 
-    def standard(self) -> dict[Block, float]:
-        """What the leading settings reach on each block."""
-        values: dict[Block, list[float]] = {}
+    def standard(self) -> dict[str, float]:
+        """What the leading settings reach on each instance, by problem hash."""
+        reached: dict[str, dict[Trial, list[float]]] = {}
         for trial in self.ranked():
-            for block, value in trial.values.items():
-                if value < NO_TOUR and len(values.setdefault(block, [])) < STANDARD:
-                    values[block].append(value)
-        return {block: fmean(found) for block, found in values.items()}
+            for (problem, _), value in trial.values.items():
+                leading = reached.setdefault(problem, {})
+                if value < NO_TOUR and (trial in leading or len(leading) < STANDARD):
+                    leading.setdefault(trial, []).append(value)
+        return {problem: fmean(chain(*leading.values())) for problem, leading in reached.items() if leading}
 
     def excesses(self) -> dict[Trial, list[float]]:
-        """How far each run lies above the standard, which makes settings with few runs and with many comparable."""
+        """How far each run lies above the standard, which makes runs on different instances comparable."""
         standard = self.standard()
         return {
-            trial: [round(value - standard.get(block, 0.0), 11) for block, value in trial.values.items()]
+            trial: [round(value - standard.get(problem, 0.0), 11) for (problem, _), value in trial.values.items()]
             for trial in self.ranked()
         }
 
@@ -98,6 +100,6 @@ class Trials:
         return sorted(excesses, key=mean_rank)
 
 
-def _value(run: Run) -> float:
+def log_length(run: Run) -> float:
     length = max(run.length, run.budget.target or 0.0, 1e-300)  # a run ends at the target, so all that reach it tie
     return min(math.log(length), NO_TOUR)

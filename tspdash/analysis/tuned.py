@@ -10,16 +10,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tspdash.analysis.importance import importances
 from tspdash.analysis.ranges import Range
 from tspdash.analysis.reference import Reference
 from tspdash.analysis.result import Result
 from tspdash.analysis.runs import finished, median_gaps, references
 from tspdash.analysis.text import counted, listed, percent, seconds_text
-from tspdash.analysis.trials import NO_TOUR, Trials
+from tspdash.analysis.trials import NO_TOUR, Trials, log_length
 from tspdash.analysis.tuning import RACE, Tuning, charged, check_name, run_budget, search_name, too_short
 from tspdash.errors import InputError
 from tspdash.problem.instance import Instance
@@ -172,23 +173,22 @@ class Search:
         """Each parameter's share, largest first. Empty unless the settings differ by more than chance."""
         if not (self.complete and self.ranges and (self.recommended or self._settings_differ)):
             return {}
-        from tspdash.analysis.sampler import importances
-
         return importances(self.ranges, self.trials)
 
     @property
     def _settings_differ(self) -> bool:
-        """By Friedman's test on the second rung's own runs, which had no part in choosing who got there."""
+        """By Friedman's test, summed over the stages. A stage's runs had no part in choosing its settings."""
         from scipy import stats
 
         from tspdash.analysis.significance import ALPHA
 
-        trials = self.trials.by_spec.values()
-        depths = sorted({len(trial.values) for trial in trials})
-        last = next((depth for depth in depths if depth >= depths[0] + 2), None)
-        table = [[*trial.values.values()][depths[0] : last] for trial in trials if last and len(trial.values) >= last]
-        rounded = np.round(table, 11)  # equal tours may have been added up in another order
-        return len(table) > 2 and bool((rounded != rounded[0]).any() and stats.friedmanchisquare(*rounded)[1] <= ALPHA)
+        statistic, freedom = 0.0, 0
+        for stage in (stage for stage in self.stages if stage.complete and len(stage.plan.solvers) > 2):
+            # Rounded, since equal tours may have been added up in another order.
+            blocks = np.round([log_length(run) for run in stage.runs], 11).reshape(-1, len(stage.plan.solvers))
+            if len(blocks) > 1 and (blocks != blocks[:, :1]).any():
+                statistic, freedom = statistic + stats.friedmanchisquare(*blocks.T)[0], freedom + blocks.shape[1] - 1
+        return bool(freedom and stats.chi2.sf(statistic, freedom) <= ALPHA)
 
     @cached_property
     def references(self) -> dict[str, Reference]:
@@ -204,11 +204,11 @@ class Search:
         standard, excesses, grounds = self.trials.standard(), self.trials.excesses(), self.references
         above = [
             value - math.log(grounds[problem].value)
-            for (problem, _), value in standard.items()
+            for problem, value in standard.items()
             if problem in grounds and 0 < grounds[problem].value < math.inf
         ]
         level = sum(above) / max(len(above), 1)
-        rows = [
+        rows: list[dict[str, Any]] = [
             {
                 "solver": trial.solver.spec,
                 "runs": len(trial.runs),
@@ -221,6 +221,7 @@ class Search:
             for trial in self.trials.ranked()
         ]
         columns = dict.fromkeys(["solver", "runs", "gap", "tried_at", *(each.name for each in self.ranges)])
+        rows.sort(key=lambda row: (-row["runs"], row["gap"]))
         return pd.DataFrame(rows, columns=list(columns))
 
 
@@ -245,7 +246,7 @@ class Tuned:
         solvers = list(plan.solvers)
         for search in self.searches:
             if best := search.recommended:
-                solvers[search.entry] = best.labelled(f"{search.label[: MAX_LABEL - 14]}, after tuning")
+                solvers[search.entry] = best.labelled(f"{search.label[: MAX_LABEL - 13]} after tuning")
         return first.tuning.race(plan, solvers, first.budget)
 
     @cached_property

@@ -35,15 +35,15 @@ def comparison_title(result: Result) -> str:
 
 def answer_notes(result: Result) -> list[str]:
     """What a reader needs beside the verdict."""
-    answer = result.answer
+    answer, notes = result.answer, []
     if isinstance(answer, Tuned):
-        return list(_on_tuning(answer))
-    if isinstance(answer, ByBudget) and not answer.complete:
+        notes = list(_on_tuning(answer))
+    elif isinstance(answer, ByBudget) and not answer.complete:
         whole = sum(part.complete for part in answer.parts.values())
-        return [f"Only {whole} of the {len(answer.parts)} budgets have all their runs."]
-    if isinstance(answer, Ablation) and len(answer.changes) > 1:
-        return ["What a change gains depends on those before it. At each step the most useful one was taken."]
-    return []
+        notes = [f"Only {whole} of the {len(answer.parts)} budgets have all their runs."]
+    elif isinstance(answer, Ablation) and len(answer.changes) > 1:
+        notes = ["What a change gains depends on those before it. At each step the most useful one was taken."]
+    return notes + ["Run it again to go on from the saved runs."] * bool(answer and not result.complete)
 
 
 def _on_tuning(tuned: Tuned) -> Iterator[str]:
@@ -151,7 +151,7 @@ def answer_methods(result: Result) -> list[str]:
         "tree-structured Parzen estimator and from small changes to the best so far. They raced by successive halving: "
         "the best third went on to three times the runs, and up to eight met in a final. The winner was recommended "
         "only if it beat the starting setting on seeds, and any instances, that the search had not used. Importances "
-        "are PED-ANOVA's."
+        "are the shares of the variance among the settings that boosted decision stumps explain."
     )
     return [f"{answer.fairness} {method}" if len(result.plan.solvers) > 1 else method, *map(_search, answer.searches)]
 

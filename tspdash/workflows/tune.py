@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 
@@ -51,11 +51,11 @@ def tune(request: Request) -> Workflow:
 
 
 class _Halving:
-    """One entry's search, by asynchronous successive halving (Li et al., 2020), its final, and then its check.
+    """One entry's search, by successive halving (Jamieson and Talwalkar, 2016), its final, and then its check.
 
-    Every setting runs the first rung's blocks. Of each generation, at most a third go on to the next rung, and only
-    if they are among the best third of all that have got as far. Each step is a plan of several runs, so that
-    every core has work.
+    A third of each generation goes on to the second rung, and from there a few of the best so far to the third. Each
+    step has fresh seeds, and each generation begins on another instance: a kind of setting that was unlucky once would
+    otherwise be unlucky every time. Each step is a plan of several runs, so that every core has work.
     """
 
     def __init__(self, search: Search, place: int, entries: int) -> None:
@@ -66,6 +66,8 @@ class _Halving:
         self.seconds = search.seconds - charged(search.timing)
         self.runs = search.most_runs - len(search.timing)
         self.usual = charged(search.timing) / len(search.timing)
+        self.next_seed = self.search_seed
+        self.known = self._known_settings()
         self.pairs = MOST_PAIRS  # for which time is kept back
 
         affordable = self._room() * (1 - FINAL_SHARE)
@@ -82,9 +84,7 @@ class _Halving:
             wanted = min(self.newcomers * (1 if generation else 2), int(room))
             if (generation and wanted < 2) or not (newcomers := self._newcomers(generation, wanted)):
                 break
-            yield from self._run(newcomers, 0, self.rungs[0])
-            for rung in range(1, len(self.rungs)):
-                yield from self._run(self._climbers(rung), *self.rungs[rung - 1 : rung + 1])
+            yield from self._generation(newcomers, generation)
             self.pairs = 2 * LEAST_PAIRS if self._is_clear() else MOST_PAIRS
         yield from self._final()
         return (yield self._check())
@@ -95,7 +95,7 @@ class _Halving:
 
         seed = int(np.random.SeedSequence([self.search_seed, generation]).generate_state(1)[0])
         ranges, trials = self.search.ranges, self.trials
-        found = self._known_settings() if generation == 0 else []
+        found = [] if generation else list(self.known)
         if generation % 2:
             found = variations(self.start, ranges, trials, wanted, seed, self._is_new)
         if len(found) < max(wanted, 2):
@@ -121,20 +121,27 @@ class _Halving:
             solver.check(instance)
         return solver.spec not in self.trials.by_spec and solver.spec != self.start.spec
 
-    def _climbers(self, rung: int) -> list[Solver]:
-        below, above = self.rungs[rung - 1 : rung + 1]
-        field = [trial for trial in self.trials.by_spec.values() if len(trial.runs) >= below]
-        field.sort(key=lambda trial: trial.standing(below))
-        best = [trial.solver for trial in field[: max(len(field) // CUT, 2)] if len(trial.runs) == below]
-        # While the sampler is learning, most newcomers are among the best so far. Time is better spent on the next.
-        best = best[: max(round(self.newcomers / CUT**rung), 1)]
-        if rung == 1 and len(self.trials.by_spec[self.start.spec].runs) == below and self.start not in best:
-            best.append(self.start)  # its runs tell how long a check is needed
-        return best[: max(int(self._room() // (above - below)), 0)]
+    def _generation(self, newcomers: list[Solver], generation: int) -> Generator[Step, Result, None]:
+        first, second = self.rungs[:2]
+        shared, turn = self.training[:second], generation * first % min(second, len(self.training))
+        order = shared[turn:] + shared[:turn]
+        yield from self._run(newcomers, 0, first, order)
+        field = sorted((self.trials.by_spec[each.spec] for each in newcomers), key=lambda trial: trial.standing(first))
+        best = [trial.solver for trial in field[: max(len(field) // CUT, 2)]]
+        # The presets are likely to be good, and the starting setting's runs tell how long a check is needed.
+        best += [each for each in self.known if each in newcomers and each not in best]
+        yield from self._run(best[: max(int(self._room() // (second - first)), 0)], first, second, order)
+        for below, above in pairwise(self.rungs[1:]):
+            field = [trial for trial in self.trials.by_spec.values() if len(trial.runs) >= below]
+            field.sort(key=lambda trial: trial.standing(below))
+            best = [trial.solver for trial in field[: len(field) // CUT] if len(trial.runs) == below]
+            most = min(max(round(self.newcomers / CUT**2), 1), self._room() // (above - below))
+            yield from self._run(best[: max(int(most), 0)], below, above, self.training)
 
     def _final(self) -> Generator[Step, Result, None]:
         """The most promising settings share the time that is left, and half of them drop out after each round."""
-        field = self.trials.promising()[: int(min(max(self._room() / self.rungs[1] / 2, 2), FINALISTS))]
+        promising = [trial for trial in self.trials.promising() if len(trial.runs) >= self.rungs[1]]
+        field = promising[: int(min(max(self._room() / self.rungs[1] / 2, 2), FINALISTS))]
         # Where there were few settings to try, the time may be far more than they need.
         last_run = self.trials.runs + max(self.trials.runs, len(field) * MOST_PAIRS)
         while len(field) > 1:
@@ -145,16 +152,19 @@ class _Halving:
                 depth = self._balanced(depth + 1, math.ceil)
             for done in sorted(set(depths)):
                 behind = [trial.solver for trial, each in zip(field, depths, strict=True) if each == done]
-                yield from self._run(behind, done, depth)
+                yield from self._run(behind, done, depth, self.training)
             field = sorted(field, key=lambda trial: trial.standing(depth))[: (len(field) + 1) // 2]
 
-    def _run(self, solvers: list[Solver], first: int, last: int) -> Generator[Step, Result, None]:
-        """Run these blocks. They go seed by seed, so that all instances come before more seeds."""
+    def _run(
+        self, solvers: list[Solver], first: int, last: int, order: tuple[Instance, ...]
+    ) -> Generator[Step, Result, None]:
+        """Give settings that have had `first` runs their further ones, on these instances in turn."""
         while solvers and first < last:
-            seed, place = divmod(first, len(self.training))
-            instances = self.training[place : place + last - first]
+            place = first % len(order)
+            instances = order[place : place + last - first]
             seeds = (last - first) // len(instances) if place == 0 else 1
-            plan = Plan(instances, tuple(solvers), seeds_from(self.search_seed + seed, seeds), self.search.budget)
+            plan = Plan(instances, tuple(solvers), seeds_from(self.next_seed, seeds), self.search.budget)
+            self.next_seed += seeds
             name = search_name(self.search.entry, next(self.stages))
             result = yield self._race(plan, name, f"{counted(len(self.trials.by_spec), 'setting')} tried")
             self.trials.add(result.stage(name))  # type: ignore[arg-type]

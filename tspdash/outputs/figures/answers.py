@@ -54,7 +54,7 @@ def answer_charts(result: Result, live: bool = False) -> list[Captioned]:
         caption = "Each dot is a setting, larger the more runs it earned. The line follows the one in the lead."
         charts.append(Captioned(search_figure(search), whose + caption))
         if not live and search.importances:
-            caption = "Which parameters set the best settings apart, as estimated from the search."
+            caption = "How much of the differences among the settings tried each parameter accounts for."
             charts.append(Captioned(importance_figure(search), whose + caption))
     return charts
 

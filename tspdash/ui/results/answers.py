@@ -71,7 +71,7 @@ def _next_steps(view: View, runs: View) -> None:
             help, icon = "Race these settings there, with any others.", ":material/leaderboard:"
             if st.button("Send to Compare", type="primary" if found else "secondary", icon=icon, help=help):
                 links.send(Request(plan))
-            follow_ups.offer(runs, ["tune", *["ablation"] * (not found)])
+            follow_ups.offer(runs, ["tune"])
         else:
             ends = replace(view, result=view.result.part(view.result.stages[0]))
             follow_ups.offer(runs if view.result.request.budgets else ends, [view.result.request.workflow])

@@ -32,7 +32,8 @@ def offer(view: View, leave_out: Collection[str] = ()) -> None:
             "Search for a better setting." if one else "Give each entry the same time to be tuned in, and race again."
         )
         button(label, "tune", help, partial(follow_ups.tuning, result, limits()), run=False)
-    pairs = [] if "ablation" in leave_out else view.kept("ablations", lambda: follow_ups.ablations(result))
+    source = view.whole if view.whole and view.whole.request.tuning else result
+    pairs = [] if "ablation" in leave_out else view.kept("ablations", lambda: follow_ups.ablations(source))
     for request in pairs:
         start, end = request.plan.solvers
         help = text.literal(f"Go from {start.spec} to {end.spec} a parameter at a time, and see what each gains.")
