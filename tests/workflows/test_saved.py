@@ -166,7 +166,7 @@ def test_a_link_holds_the_question(link):
 @pytest.mark.parametrize(
     ("part", "cause"),
     [
-        ("tune=100", "60 CPU seconds"),
+        ("tune=100", "tune=100.* 60 CPU seconds"),
         ("tune=soon", "must be a number"),
         ("tune=20&test=2", "from 1 to 1"),
         ("tune=20&range=rho=1..2", "can't have 2"),

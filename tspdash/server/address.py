@@ -134,7 +134,8 @@ def request_of(query: Query, limits: Limits = LOCAL, *, study: bool = False) -> 
     with _part("cities", "&cities=".join(query["cities"])):
         plan = Plan(tuple(instances), tuple(solvers), tuple(range(seed, seed + runs)), budget)
     request = _asked(plan, query, limits)
-    with _part("runs", f"{runs}&seconds={one.get('seconds', 'auto')}"):
+    costly = (f"&{key}={text}" for key in ("tune", "vary", *BUDGET) for text in query.get(key, ()))
+    with _part("runs", f"{runs}{''.join(costly)}"):
         request.check(limits)
     return request
 
