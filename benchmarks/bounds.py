@@ -11,6 +11,8 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
+from race import instance_of
+
 from tspdash.inputs import load
 from tspdash.runs.budget import Budget
 from tspdash.runs.loop import run_solver
@@ -79,6 +81,7 @@ def main():
     table.proofs("Uniform, 500 cities", [load(f"uniform:500:{seed}") for seed in range(11, 21)], 10, "all")
     table.proofs("rat783 and pr1002", [each for each in files if each.name in ("rat783", "pr1002")], 60, "both")
     generated = [load("uniform:2400:11"), load("clustered:2400:11"), load("uniform:2000:11").routed(open=True)]
+    generated += [instance_of("drilling:1500:1"), instance_of("drilling:2400:2")]
     gaps = table.gaps("1,000 to 2,400 cities", [*sized(1_000, 2_400), *generated, load("world-1000")], 10)
     print(f"  within 0.3%: {sum((gap or 0) <= 0.3 for gap in gaps)} of {len(gaps)}; target: all")
     table.gaps("Directed", [instance for instance in files if instance.directed], 10)

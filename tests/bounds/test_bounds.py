@@ -5,6 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from itertools import count
+from types import SimpleNamespace
 
 import highspy
 import numpy as np
@@ -215,3 +216,36 @@ def test_the_two_copies_of_highs_load_in_either_order(order):
         "import highspy; highs = highspy.Highs(); highs.addVar(0, 1); assert highs.run() == highspy.HighsStatus.kOk",
     ]
     subprocess.run([sys.executable, "-c", "\n".join(uses[::order])], check=True)
+
+
+@pytest.mark.parametrize("source", ["kroA100", "uniform:3100"])
+def test_the_bounds_so_far_rise_and_are_valid(source, monkeypatch):
+    monkeypatch.setattr("tspdash.bounds.time_limit.WATCH_SECONDS", 0.0)
+    instance, seen = load(source), []
+    last = lower_bound(instance, seconds=5, stop=lambda: len(seen) > 1, watch=seen.append)
+    values = [bound.value for bound in seen]
+    assert values == sorted(values) and values[0] > 0 and values[-1] <= last.value
+    assert not any(bound.proven for bound in seen)
+
+
+def test_a_large_proof_that_has_stalled_gives_back_the_rest_of_its_time(monkeypatch):
+    def rounds(proof):
+        proof.branches = 1
+        for second in range(100):
+            clock.seconds, proof._marks = second, (0.5 * proof.length, min(second, 30) / 100 * proof.length)
+            yield
+
+    clock = SimpleNamespace(seconds=0)
+    monkeypatch.setattr("tspdash.bounds.time_limit.Stopwatch", lambda: SimpleNamespace(read=lambda: clock.seconds))
+    monkeypatch.setattr(Proof, "rounds", rounds)
+    for cities, end in ((2_000, 51), (500, 80)):
+        clock.seconds = 0
+        Proof(generate("uniform", cities), np.arange(cities)).run(TimeLimit(80, None))
+        assert clock.seconds == end
+
+
+def test_cuts_from_the_mean_of_solutions_keep_a_proof_true(monkeypatch):
+    monkeypatch.setattr("tspdash.bounds.proof.WIDE_ROUNDS", 0)
+    monkeypatch.setattr("tspdash.bounds.proof.WIDE_GAP", 0.0)
+    instance = load("ch130")
+    assert lower_bound(instance, seconds=60)[:2] == (instance.optimum, True)

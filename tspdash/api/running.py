@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from typing import Any
 
+from tspdash.analysis.reference import reference
 from tspdash.analysis.request import Request
 from tspdash.analysis.result import Result
 from tspdash.analysis.text import length_text
@@ -29,6 +30,9 @@ def run_request(request: Request, progress: bool | None, **options: Any) -> Resu
         if bar.shown and job.racing:
             best = (f"best {length_text(run.length)}" for run in job.result.runs) if single else None
             bar.update(job.progress[2], job.status if best is None else "".join(best))
+        elif bar.shown and single and (result := job.result).bounds:
+            (run,), (bound,) = result.runs, result.bounds.values()
+            bar.update(0, f"{reference(run.instance, run.length, bound).describe(run.length)}; Ctrl-C settles for that")
 
     with ExitStack() as bars:
         return execute(request, watch=watch, **options)

@@ -44,6 +44,7 @@ class _SparseGraph:
         # Subtract more than the floating-point error of the sum, so that the bound stays valid.
         bound -= 2**-52 * (self.path.n + 16) * (abs(bound) + 4 * np.abs(penalties).sum())
         self.bound, self.seconds = max(self.bound, bound), self.time_limit.spent - began
+        self.time_limit.report(self.path.scale.restored(self.bound))
         return True
 
 

@@ -20,6 +20,10 @@ from tspdash.problem.instance import Instance
 AGE = 3  # a cut is dropped when it has been slack in this many solutions in a row
 COLUMNS = 2.8  # for each node; those of higher reduced cost are dropped
 TRIED_EDGES = 25  # strong branching: try both branches for this many edges, and take the one that gains most
+WIDE_GAP, WIDE_ROUNDS = 0.002, 12  # if such a gap is left after so many rounds of cuts, no proof is near
+CLOSING_SHARE = 0.06  # of the time
+# With more cities than this, it ends once the bound has risen by less than this share, in this share of the time.
+STALL_CITIES, LEAST_RISE, STALL_SHARE = 1_000, 5e-5, 0.25
 OPEN_BYTES = 10**7  # when waiting branches take more, the search goes depth first
 
 
@@ -46,12 +50,27 @@ class Proof:
         self.instance, self.tour, self.length = instance, tour, instance.length(tour)
         self.bound = 0.0
         self.branches = 0  # searched so far
+        self._marks = 0.0, 0.0  # the bound before rounding, and the root's highest value, which runs ahead of it
+        self._closing = False  # time is nearly up, so the bound must catch up with that value
 
     def run(self, time_limit: TimeLimit) -> None:
+        """Until the proof, the time limit, or a long stall of a problem that is too large for a sudden proof."""
+        seconds, since, marks = time_limit.left, time_limit.spent, self._marks
         with suppress(ArithmeticError):  # HiGHS gave up; the bound so far stands
             for _ in self.rounds():
-                if time_limit.over:
+                time_limit.report(self.bound)
+                self._closing = time_limit.left < CLOSING_SHARE * seconds
+                # Cuts close a wide gap by fits and starts.
+                if self._has_risen(marks) or (not self.branches and self.bound < (1 - WIDE_GAP) * self.length):
+                    since, marks = time_limit.spent, self._marks
+                stalled = self.instance.n > STALL_CITIES and time_limit.spent - since > STALL_SHARE * seconds
+                if time_limit.over or stalled:
                     break
+
+    def _has_risen(self, marks: tuple[float, float]) -> bool:
+        """Since it had these marks: enough to show in a percentage, or to bring a proof nearer."""
+        rise = max(now - before for now, before in zip(self._marks, marks, strict=True))
+        return rise > min(LEAST_RISE * self._marks[0], (self.length - self._marks[0]) / 10)
 
     def rounds(self) -> Iterator[None]:
         """Work on the proof, with a pause every few hundredths of a second. It never looks at a clock."""
@@ -84,6 +103,7 @@ class Proof:
 
     def _raise(self, bound: float) -> None:
         self.bound = max(self.bound, min(self._scale.restored(min(bound, self._cutoff)), self.length))
+        self._marks = max(self._marks[0], bound * self._scale.unit), self._marks[1]
 
     def _offer(self, point: Point) -> None:
         used = point.x > 0.5
@@ -111,8 +131,10 @@ class Proof:
             wanted, reduced = lp.wanted(reduced), reduced[lp.columns]
             if root:
                 self._raise(bound)
+                self._marks = self._marks[0], max(self._marks[1], min(solution.value, limit) * self._scale.unit)
             yield
-            if len(wanted) and solution.value - priced > (self._cutoff - solution.value) / 3:
+            tolerated = (self._cutoff - solution.value) / (100 if self._closing else 3)
+            if len(wanted) and solution.value - priced > tolerated:
                 lp.change_columns(lp.allowed[lp.columns], wanted)
             elif solution.x is not None:
                 return bound, solution, reduced, wanted
@@ -145,7 +167,8 @@ class Proof:
                 pulled, values = False, values[-2:]
             # Cuts and columns are dropped only while the value rises, or the same ones could come and go for ever.
             rising = not stalled and values[-1] > values[-2] + 1e-9
-            added = yield from self._cutter.cut(lp, point, solution.duals[lp.n :], pulled and not whole)
+            wide = len(values) > WIDE_ROUNDS and bound < (1 - WIDE_GAP) * self._cutoff
+            added = yield from self._cutter.cut(lp, point, solution.duals[lp.n :], pulled and not whole, wide)
             if not added and not len(wanted):
                 return bound, solution
             useful, most = lp.allowed[lp.columns], int(COLUMNS * lp.n)

@@ -17,10 +17,18 @@ from tspdash.solvers import parse_spec
 
 
 def lower_bound(
-    instance: Instance, *, seconds: float = 10.0, tour: Any = None, stop: Callable[[], bool] | None = None
+    instance: Instance,
+    *,
+    seconds: float = 10.0,
+    tour: Any = None,
+    stop: Callable[[], bool] | None = None,
+    watch: Callable[[Bound], None] | None = None,
 ) -> Bound:
-    """The best bound that about `seconds` of CPU time give, or less if `stop()` turns true. A good `tour` helps."""
-    time_limit = TimeLimit(seconds, stop)
+    """The best bound that about `seconds` of CPU time give, or less if `stop()` turns true. A good `tour` helps.
+
+    `watch` is handed the bound so far, about once a second.
+    """
+    time_limit = TimeLimit(seconds, stop, watch)
     if tour is not None and not np.array_equal(np.sort(tour), np.arange(instance.n)):
         raise InputError(f"The tour must list each of the positions 0 to {instance.n - 1:,} once.")
     if (sites := sites_of(instance)) and sites.relaxed:

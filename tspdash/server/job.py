@@ -215,9 +215,9 @@ class Job:
                     bounds[problem] = bound
             self._set(replace(self._base, bounds=bounds), step)
 
-        def searched(search: Callable[[Stop], Bound], stop: Stop, _: Watch) -> Bound:
+        def searched(search: Callable[[Stop, Watch], Bound], stop: Stop, watch: Watch) -> Bound:
             room.raise_claim(BOUND_BYTES)
-            return search(stop)
+            return search(stop, watch)
 
         calls = {bound_key(key): partial(searched, search) for key, search in step.searches.items()}
         self._follow(Order.of(calls, Priority.IDLE, self.saver.owner), collect)

@@ -8,7 +8,7 @@ from tspdash.analysis.result import Result
 from tspdash.analysis.runs import shortest_run
 from tspdash.bounds.bound import Bound
 from tspdash.problem.instance import Instance
-from tspdash.runs.executors import Stop
+from tspdash.runs.executors import Stop, Watch
 from tspdash.workflows.steps import Bounding, Workflow
 
 
@@ -27,7 +27,7 @@ def bounding(result: Result, seconds: float, *, even_if_known: bool = False) -> 
         yield Bounding({each.problem_hash: partial(_search, each, tour, seconds) for each, tour in tours.items()})
 
 
-def _search(instance: Instance, tour: np.ndarray, seconds: float, stop: Stop) -> Bound:
+def _search(instance: Instance, tour: np.ndarray, seconds: float, stop: Stop, watch: Watch) -> Bound:
     from tspdash.runs.lower import lower_bound  # most requests never need its kernels
 
-    return lower_bound(instance, seconds=seconds, tour=tour, stop=stop)
+    return lower_bound(instance, seconds=seconds, tour=tour, stop=stop, watch=watch)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tspdash.analysis.result import Result
 from tspdash.bounds.bound import Bound
-from tspdash.runs.executors import Stop
+from tspdash.runs.executors import Stop, Watch
 from tspdash.runs.plan import Plan
 
 
@@ -22,7 +22,7 @@ class Race(NamedTuple):
 class Bounding(NamedTuple):
     """Lower bounds, by `Instance.problem_hash`. They give way to anyone's runs."""
 
-    searches: Mapping[str, Callable[[Stop], Bound]]
+    searches: Mapping[str, Callable[[Stop, Watch], Bound]]
     title: str = "Lower bounds"
 
 

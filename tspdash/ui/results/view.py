@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from math import inf
 from typing import TypeVar
 
 import plotly.graph_objects as go
@@ -61,7 +62,11 @@ class View:
         """Draw the page again once the bounds are in, or offer to find those that the result lacks."""
         job = session.current(self.page)
         with st.container():
-            if job and self.bounding:
+            if job and self.bounding and self.result.request.workflow == "route":
+                # Most of a guarantee comes in the first seconds, so a route is drawn again whenever it has halved.
+                shown, message = _unproven(self.result), "Tightening the guarantee…" * bool(self.result.bounds)
+                poll(lambda: job.settled.is_set() or _unproven(job.result) < shown / 2, message)
+            elif job and self.bounding:
                 poll(job.settled.is_set, message)
             elif job and unbounded_tours(self.result):
                 label, icon = "Work out how far from optimal", ":material/straighten:"
@@ -88,3 +93,8 @@ class View:
 def columns_for(maps: int) -> int:
     """Four maps look better as two rows of two than as three and one."""
     return 2 if maps == 4 else max(min(maps, 3), 1)
+
+
+def _unproven(route: Result) -> float:
+    """By how much its length may exceed the optimum."""
+    return min((max(run.length - each.value, 0) for each in route.bounds.values() for run in route.runs), default=inf)
