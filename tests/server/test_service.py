@@ -295,7 +295,7 @@ def test_a_replay_takes_a_core_from_the_runs_and_is_capped(host, watch):
 def test_a_bound_gives_way_to_runs_and_is_taken_up_again(host, watch, monkeypatch):
     calls = []
 
-    def lower_bound(instance, *, seconds, tour, stop):
+    def lower_bound(instance, *, seconds, tour, stop, watch):
         calls.append(seconds)
         until(lambda: len(calls) > 1 or stop())
         return Bound(float(len(calls)), False, None)
