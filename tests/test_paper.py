@@ -80,6 +80,14 @@ def test_mistakes_are_refused_before_the_race(run, browsers, options, cause, tmp
     assert status == 2 and cause in err and not (tmp_path / "paper").exists()
 
 
+def test_a_saved_experiment_gives_the_folder_too(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tspdash.compare("eil51", ["random", "climb"], runs=2, evaluations=100).save("race.json")
+    with pytest.raises(SystemExit, match="0"):
+        main(["export", "race.json", "--paper", "paper", "--figures", "none", "--control", "climb"])
+    assert "to test Hill climbing" in (tmp_path / "paper/methods.txt").read_text("utf-8")
+
+
 def test_an_export_removes_nothing_outside_its_folder(tmp_path):
     (tmp_path / "paper").mkdir()
     (tmp_path / "paper" / ".tspdash-files").write_text("../mine.txt\n.\n")

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 import tspdash
 from tspdash.cli.options import CITIES_HELP, Loader, Plugins, reading_cities, say, shared_options
+from tspdash.cli.paper import Checkpoints, Control, EcdfGaps, Figures, Paper, paper_options
 from tspdash.errors import InputError
 
 if TYPE_CHECKING:
@@ -98,6 +99,11 @@ def export(
     ecdf: Annotated[Path | None, Option(metavar="FILE", help=f"Save their distribution: {IMAGES}.")] = None,
     gap: Annotated[float | None, Option(metavar="PERCENT", help="That target. Default: one that suits.")] = None,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Write a self-contained report.")] = None,
+    paper: Paper = None,
+    control: Control = None,
+    figures: Figures = None,
+    checkpoints: Checkpoints = None,
+    ecdf_gaps: EcdfGaps = None,
     plugin: Plugins = None,
 ) -> None:
     """Print a saved experiment, and save its figures, tables, histories or replay."""
@@ -116,6 +122,12 @@ def export(
     tables = {path: name for name, path in (("summary", summary), ("targets", targets)) if path}
     for path in tables:
         table_format(path)
+    for_paper = paper_options(paper, figures, checkpoints, ecdf_gaps, [str(file)])
+    if paper:
+        result.paper(paper, control or 0, **for_paper)
+        say(f"Saved {paper}.")
+    elif control:
+        raise InputError("--control applies to a folder here. Name one with --paper.")
     if ecdf:
         _save_figure(result.ecdf(gap, "evaluations" if to_draw.against == "evaluations" else "seconds"), ecdf)
     for path, name in tables.items():
