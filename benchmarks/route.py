@@ -59,16 +59,20 @@ def eax(options):
     say("lk in a sixteenth of GA-EAX's time", f"as good on {as_good} of {len(options.instances)}", "three in four")
 
 
+def earlier_length(checkout, name, seconds):
+    with TemporaryDirectory() as folder:
+        (problem := Path(folder, "problem.tsp")).write_text(problem_text(instance_of(name)))
+        command = [sys.executable, "-c", EARLIER, problem, json.dumps([seconds, SEEDS])]
+        environment = {**os.environ, "PYTHONPATH": checkout}
+        return np.mean(json.loads(subprocess.check_output(command, cwd=folder, env=environment)))
+
+
 def earlier(options):
     if not options.earlier:
         return print("Skipping the earlier version: give its folder with --earlier.")
     for name in options.instances:
         seconds = instance_of(name).n / 2000
-        with TemporaryDirectory() as folder:
-            (problem := Path(folder, "problem.tsp")).write_text(problem_text(instance_of(name)))
-            command = [sys.executable, "-c", EARLIER, problem, json.dumps([seconds, SEEDS])]
-            environment = {**os.environ, "PYTHONPATH": options.earlier}
-            theirs = np.mean(json.loads(subprocess.check_output(command, cwd=folder, env=environment)))
+        theirs = earlier_length(options.earlier, name, seconds)
         figure = f"{compared(mean_length(name, seconds / 2), theirs)} in {seconds / 2:g} s against {seconds:g} s"
         say(f"Against the earlier version, {name}", figure, "0%")
 
@@ -81,6 +85,10 @@ def stopped(options):
             ours = np.mean([trace[trace[:, SECONDS] <= moment, LENGTH].min() for trace in traces])
             figure = f"{compared(ours, mean_length(name, moment / 4))} against a run of {moment / 4:g} s"
             say(f"{name}, {moment:g} s into {seconds} s", figure, "0%")
+        if options.earlier:
+            ours = np.mean([trace[:, LENGTH].min() for trace in traces])
+            figure = f"{compared(ours, earlier_length(options.earlier, name, seconds))} against the earlier version"
+            say(f"{name}, at the end of {seconds} s", figure, "0%")
 
 
 def cores(options):
