@@ -16,7 +16,7 @@ FOUNDER_NEIGHBOURS, FOUNDER_DEPTH = 5, 1  # many quick founders do better than a
 
 def generations_for(size: int) -> float:
     """That a population needs while it is warm. With more, a larger one would have done better."""
-    return 11 * size**0.3
+    return 14 * size**0.3
 
 
 class Evolution:

@@ -16,9 +16,9 @@ MERGE_NEIGHBOURS = 6
 MAX_POPULATION = 400
 START_SKIPS = 0.5  # the share of short legs that a greedy start skips, since crossover needs tours that differ
 HOTTEST, COLDEST = 0.3, 0.004  # temperatures, in the lengths that `_scales` gives
-COOLING = 0.9  # the share of a population's life after which its temperature is 0
+COOLING = 0.8  # the share of a population's life after which its temperature is 0
 MOST_GENERATIONS = 200  # slower cooling than this gains nothing
-FURTHER_CYCLES = 6  # that may join a child's subtours. They pay only in the second half, when cycles are few and short
+FURTHER_CYCLES = 16  # that may join a child's subtours. They pay only in the second half, when cycles are few
 ROUND_NODES = 2**19  # in all the pairs of one round: some ten milliseconds
 PATIENCE = 2  # a population has converged after this many cold generations without a change
 
