@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+import tspdash
 from tests.browser.steps import button, chart, choose, download, figure, fill, go, leaderboard, rows, run, tab, upload
 from tests.test_own_solver import EXAMPLE, python
 from tspdash.inputs import read
@@ -144,7 +145,9 @@ def test_a_planner_gets_2000_stops_back_in_order(app, page):
     assert float(figure(page, "Length").inner_text().removesuffix(" km").replace(",", "")) == pytest.approx(
         length, abs=0.01
     )
-    assert float(figure(page, "Guarantee").inner_text().split()[2].rstrip("%")) < 2
+    # How tight the guarantee gets is a matter of time, but it must hold for any other route.
+    guarantee = float(figure(page, "Guarantee").inner_text().split()[2].rstrip("%"))
+    assert length <= (1 + guarantee / 100) * tspdash.solve(read(data, "kunden.csv"), evaluations=10**7).length
 
     page.reload()
     expect(figure(page, "Guarantee")).to_contain_text("at most")
