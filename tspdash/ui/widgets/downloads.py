@@ -13,7 +13,7 @@ from tspdash.problem.instance import Instance
 from tspdash.server.work import working
 from tspdash.ui import session
 
-DOWNLOAD_BYTES = 40 * MB  # for making a file within a host's caps; a maker that needs more claims it
+DOWNLOAD_BYTES = 60 * MB  # for making a file within a host's caps; a maker that needs more claims it
 
 
 def download_button(label: str, make: Callable[[], Any], name: str, cities: Sequence[Instance], **style: Any) -> None:
