@@ -324,14 +324,6 @@ def test_encodings_and_line_ends(encoding, newline):
     assert read(text.encode(encoding), "a").names == ["München", "Köln", "Düsseldorf"]
 
 
-@pytest.mark.parametrize("names", ["Málaga Logroño León", "Besançon Angoulême Sète", "Tromsø Ålesund Bodø"])
-def test_an_encoding_in_doubt_is_a_question_that_shows_the_readings(names):
-    data = "\n".join(["name,x,y", *(f"{name},{row},1" for row, name in enumerate(names.split()))]).encode("cp1252")
-    with pytest.raises(Question, match="too little text to tell its encoding") as asked:
-        read(data, "a")
-    assert names.split() in [read(data, "a", ReadOptions(**each)).names for each in asked.value.answers.values()]
-
-
 def test_a_named_encoding_is_obeyed():
     data = "name,x,y\nТверь,1,2\nУфа,3,4".encode("koi8-r")
     assert read(data, "a", ReadOptions(encoding="koi8-r")).names == ["Тверь", "Уфа"]

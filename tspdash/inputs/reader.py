@@ -10,8 +10,7 @@ import numpy as np
 
 from tspdash.errors import InputError
 from tspdash.inputs.catalogue import with_known_optimum
-from tspdash.inputs.formats import Source
-from tspdash.inputs.formats.encoding import ENCODING
+from tspdash.inputs.formats import ENCODING, Source
 from tspdash.inputs.formats.tsplib import read_tsplib
 from tspdash.inputs.guess import guess, promise
 from tspdash.inputs.options import Question, ReadOptions

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TextIO
 
-from tspdash.inputs.formats.encoding import ENCODING, likely_encodings, require_one_reading
+import chardet
+
 from tspdash.inputs.formats.other import array_table, record_tables, unpacked
 from tspdash.inputs.formats.text import MAX_LINE, split_text
 from tspdash.inputs.formats.tsplib import is_tsplib
@@ -13,6 +14,9 @@ from tspdash.inputs.formats.workbook import Workbook
 from tspdash.inputs.options import Question, ReadOptions, check_matrix, check_size
 from tspdash.inputs.table import Table
 from tspdash.limits import LOCAL, Limits
+
+ENCODING_SAMPLE = 32 * 10**6  # bytes; the one accented name may be in the last row
+ENCODING = "Set the encoding option (--encoding), such as utf-8, cp1252, cp1251 or gb18030."
 
 
 @dataclass
@@ -37,8 +41,11 @@ class Source:
             self._open_text(data, options)
 
     def _open_text(self, data: bytes, options: ReadOptions) -> None:
-        encodings = [options.encoding] if options.encoding else likely_encodings(data)
-        self.encoding = encoding = encodings[0]
+        sample = data.removesuffix(b"\x1a")  # DOS ends a text file with this, and chardet takes it for binary
+        encoding = options.encoding or chardet.detect(sample, max_bytes=ENCODING_SAMPLE, compat_names=False)["encoding"]
+        if encoding is None:
+            raise Question(f"The file is neither text nor a workbook. If it is text after all: {ENCODING}")
+        self.encoding = encoding
 
         def text() -> TextIO:
             """It is decoded as it is read, so that a file past a limit costs little."""
@@ -51,13 +58,10 @@ class Source:
             return file
 
         start = text().read(20_000).lstrip()
-        records = record_tables(start, text)
-        if not records and is_tsplib(start):  # its cities have no names, so no letter matters
-            self.tsplib = text
-            return
-        require_one_reading(data, encodings)
-        if records:
+        if records := record_tables(start, text):
             self.tables = records
+        elif is_tsplib(start):
+            self.tsplib = text
         else:
             table = split_text(text, options.separator)
             # A lower triangle shows its size only at the end, and reading that far would take long.
