@@ -34,6 +34,7 @@ class Limits:
     jobs_a_visitor: int = 16  # waiting or running
     jobs: int = 100  # in the queue
     unwatched_seconds: float = math.inf
+    unwatched_bound_seconds: float = math.inf
     experiments_a_visitor: float = math.inf
     store_bytes: float = math.inf
     expiry_days: float = math.inf
@@ -100,6 +101,7 @@ HOSTED = Limits(
     jobs_a_visitor=2,
     jobs=60,
     unwatched_seconds=120,  # browsers let a hidden tab ask only once a minute
+    unwatched_bound_seconds=5,  # they would pile up on a busy host, and a page offers to find those that it lacks
     experiments_a_visitor=200,
     store_bytes=500 * MB,
     expiry_days=7,

@@ -219,6 +219,22 @@ def test_a_job_that_nobody_watches_is_dropped(host, watch):
     until(lambda: watch.at_once == 0)
 
 
+def test_a_host_drops_only_the_bounds_that_nobody_waits_for(host, watch, monkeypatch):
+    def lower_bound(instance, *, stop, **_):
+        until(lambda: watch.gate.is_set() or stop())
+        return Bound(1.0, False, None)
+
+    monkeypatch.setattr("tspdash.runs.lower.lower_bound", lower_bound)
+    service = host(cores=1, bound_seconds=3, unwatched_bound_seconds=60)
+    awaited, left = (start(service, page(seed), quick(seed)) for seed in range(2))
+    until(lambda: not awaited.racing and not left.racing)
+    left.seen -= 61
+    (result,) = ended(left)
+    assert result.complete and not result.notices and awaited.active
+    watch.gate.set()
+    assert ended(awaited)[0].bounds
+
+
 def test_recall_computes_nothing(host, watch):
     service = host()
     request = Request(gated())

@@ -229,8 +229,9 @@ class Job:
         self._order = scheduler.submit(order, *look_up)
         try:
             while not over:
-                if time.monotonic() > self.seen + self.limits.unwatched_seconds:
-                    reason = f"The job was stopped after nobody had watched it for {self.limits.unwatched_seconds:g} s."
+                patience = self.limits.unwatched_seconds if self.racing else self.limits.unwatched_bound_seconds
+                if time.monotonic() > self.seen + patience:
+                    reason = f"The job was stopped after nobody had watched it for {patience:g} s."
                     self.stop(self.limits.refusal(reason))
                 if self.stopped:
                     scheduler.stop(order)

@@ -1,7 +1,9 @@
 """What the tabs of a result share."""
 
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from math import inf
 from typing import TypeVar
 
@@ -67,7 +69,7 @@ class View:
                 shown, message = _unproven(self.result), "Tightening the guarantee…" * bool(self.result.bounds)
                 poll(lambda: job.settled.is_set() or _unproven(job.result) < shown / 2, message)
             elif job and self.bounding:
-                poll(job.settled.is_set, message)
+                poll(partial(_looked_at_and_settled, job), message)
             elif job and unbounded_tours(self.result):
                 label, icon = "Work out how far from optimal", ":material/straighten:"
                 st.button(label, on_click=session.find_bounds, args=[self.page], icon=icon, type="tertiary")
@@ -88,6 +90,11 @@ class View:
             return list(range(len(names)))
         chosen = st.multiselect(label, names, names[:3], key=f"{self.key}-{label}", max_selections=SIDE_BY_SIDE)
         return [names.index(name) for name in chosen]
+
+
+def _looked_at_and_settled(job: Job) -> bool:
+    job.seen = time.monotonic()
+    return not job.active
 
 
 def columns_for(maps: int) -> int:
