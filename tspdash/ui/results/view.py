@@ -64,12 +64,11 @@ class View:
         """Draw the page again once the bounds are in, or offer to find those that the result lacks."""
         job = session.current(self.page)
         with st.container():
-            if job and self.bounding and self.result.request.workflow == "route":
+            if job and self.bounding:
                 # Most of a guarantee comes in the first seconds, so a route is drawn again whenever it has halved.
-                shown, message = _unproven(self.result), "Tightening the guarantee…" * bool(self.result.bounds)
-                poll(lambda: job.settled.is_set() or _unproven(job.result) < shown / 2, message)
-            elif job and self.bounding:
-                poll(partial(_looked_at_and_settled, job), message)
+                shown = _unproven(self.result) if self.result.request.workflow == "route" else 0
+                tightening = "Tightening the guarantee…" * bool(shown and self.result.bounds)
+                poll(partial(_has_news, job, shown), message or tightening)
             elif job and unbounded_tours(self.result):
                 label, icon = "Work out how far from optimal", ":material/straighten:"
                 st.button(label, on_click=session.find_bounds, args=[self.page], icon=icon, type="tertiary")
@@ -92,9 +91,9 @@ class View:
         return [names.index(name) for name in chosen]
 
 
-def _looked_at_and_settled(job: Job) -> bool:
-    job.seen = time.monotonic()
-    return not job.active
+def _has_news(job: Job, unproven: float) -> bool:
+    job.seen = time.monotonic()  # or a host would stop looking for the bounds
+    return not job.active or bool(unproven and _unproven(job.result) < unproven / 2)
 
 
 def columns_for(maps: int) -> int:
