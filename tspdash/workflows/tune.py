@@ -85,7 +85,7 @@ class _Halving:
             if (generation and wanted < 2) or not (newcomers := self._newcomers(generation, wanted)):
                 break
             yield from self._generation(newcomers, generation)
-            self.pairs = 2 * LEAST_PAIRS if self._is_clear() else MOST_PAIRS
+            self.pairs = 2 * LEAST_PAIRS if self._is_beaten(self.start) else MOST_PAIRS
         yield from self._final()
         return (yield self._check())
 
@@ -141,7 +141,10 @@ class _Halving:
     def _final(self) -> Generator[Step, Result, None]:
         """The most promising settings share the time that is left, and half of them drop out after each round."""
         promising = [trial for trial in self.trials.promising() if len(trial.runs) >= self.rungs[1]]
-        field = promising[: int(min(max(self._room() / self.rungs[1] / 2, 2), FINALISTS))]
+        places = int(min(max(self._room() / self.rungs[1] / 2, 2), FINALISTS))
+        # Among hundreds of settings some are always luckier than a good preset, so it keeps a place.
+        presets = [each for each in promising if each.solver in self.known and not self._is_beaten(each.solver)]
+        field = list(dict.fromkeys([*presets[: places // 3], *promising]))[:places]
         # Where there were few settings to try, the time may be far more than they need.
         last_run = self.trials.runs + max(self.trials.runs, len(field) * MOST_PAIRS)
         while len(field) > 1:
@@ -221,12 +224,12 @@ class _Halving:
         runs = self.runs - max(min(CHECK_SHARE * self.runs, 2 * most), 2 * least)
         return min((seconds * (1 - kept) - self._spent) / self._each, runs * (1 - kept) - self.trials.runs)
 
-    def _is_clear(self) -> bool:
-        """Whether the leader's worst run beats the starting setting's best, so that a short check will do."""
-        start, excesses = self.trials.by_spec.get(self.start.spec), self.trials.excesses()
-        if not start or len(start.runs) < CUT:
+    def _is_beaten(self, solver: Solver) -> bool:
+        """Clearly so: the leader's worst run is better than its best."""
+        trial, excesses = self.trials.by_spec.get(solver.spec), self.trials.excesses()
+        if not trial or len(trial.runs) < CUT:
             return False
-        return max(next(iter(excesses.values()))) < min(excesses[start])
+        return max(next(iter(excesses.values()))) < min(excesses[trial])
 
 
 def _mixed(instances: Sequence[Instance]) -> tuple[Instance, ...]:
