@@ -192,6 +192,8 @@ def prepare(page: str, request: Request | None, awaited: bool = False) -> None:
         )
         if awaited:
             poll(order.closed.is_set)
+    elif request and request.plan.cpu_seconds and (needless := session.chore("preparation", request.plan.hash)):
+        session.service().scheduler.stop(needless)  # on a busy host these would pile up behind their own jobs
 
 
 def run_bar(cost: str, ready: bool, problems: Sequence[str] = ()) -> bool:
