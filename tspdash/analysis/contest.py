@@ -95,3 +95,8 @@ def pairwise(result: Result) -> pd.DataFrame:
     columns = {name: values[first, second] for name, values in figures.items()}
     places = {"first_rank": ranks[first], "second_rank": ranks[second]}
     return pd.DataFrame({"first": names[first], "second": names[second], **columns, **places})
+
+
+def confirms(check: Result | None) -> bool:
+    """Whether its first entry beats its second, with no run missing, stopped or failed."""
+    return check is not None and len(finished(check.runs)) >= len(check.plan) and bool(contest(check).beats[0, 1])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from tspdash.analysis.contest import contest, standings
+from tspdash.analysis.contest import confirms, contest, standings
 from tspdash.analysis.labels import labels
 from tspdash.analysis.leaderboard import leaderboard
 from tspdash.analysis.result import Result
@@ -57,10 +57,7 @@ class Finding:
     @property
     def recommended(self) -> Solver | None:
         """The best setting, once it has beaten the starting one on fresh seeds with no run stopped or failed."""
-        check = self.check
-        if check is None or len(finished(check.runs)) < len(check.plan):
-            return None
-        return self.best if contest(check).beats[0, 1] else None
+        return self.best if confirms(self.check) else None
 
     @property
     def verdict(self) -> str:

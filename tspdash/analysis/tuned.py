@@ -138,12 +138,9 @@ class Search:
     @property
     def recommended(self) -> Solver | None:
         """The best setting, once it has beaten the starting one in the check with no run stopped or failed."""
-        from tspdash.analysis.contest import contest
+        from tspdash.analysis.contest import confirms
 
-        check = self.check
-        if check is None or len(finished(check.runs)) < len(check.plan):
-            return None
-        return self.best if contest(check).beats[0, 1] else None
+        return self.best if confirms(self.check) else None
 
     @property
     def verdict(self) -> str:
